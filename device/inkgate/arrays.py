@@ -1,0 +1,13 @@
+"""Names for the kinds of array that pass between stages."""
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+# OpenCV's stubs promise no dtype, so the names carry it instead.
+Grey: TypeAlias = NDArray[Any]  # uint8 (height, width); 0 is black
+Darkness: TypeAlias = NDArray[Any]  # uint8 (height, width); 0 is bare paper, in any light
+Mask: TypeAlias = NDArray[Any]  # uint8 (height, width); 1 is ink
+Floats: TypeAlias = NDArray[Any]
+Integers: TypeAlias = NDArray[Any]
+Flags: TypeAlias = NDArray[Any]

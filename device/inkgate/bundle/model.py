@@ -1,0 +1,60 @@
+"""A bundle, loaded: everything that was trained, ready to judge."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inkgate.bundle.archive import Archive
+from inkgate.features.descriptor import Describer, Descriptor
+from inkgate.features.pca import Projection
+from inkgate.features.runtime import OnnxModel
+from inkgate.matching.comparison import Gallery
+from inkgate.matching.levels import Level, Thresholds
+from inkgate.matching.verdict import Verdict, decide
+from inkgate.matching.vetting import EnrolmentLimits
+from inkgate.matching.voters import VOTERS, Panel, Scale, SpreadPrior
+
+
+@dataclass(frozen=True)
+class Bundle:
+    archive: Archive
+    describe: Describer
+    panel: Panel
+    levels: dict[str, Level]
+    limits: EnrolmentLimits
+
+    @classmethod
+    def load(cls, path: Path) -> "Bundle":
+        return cls.of(Archive.read(path))
+
+    @classmethod
+    def of(cls, archive: Archive) -> "Bundle":
+        manifest, files = archive.manifest, archive.files
+        panel = Panel(
+            SpreadPrior(**manifest["spread"]),
+            {voter: OnnxModel(files[f"{voter}.onnx"]) for voter in VOTERS},
+            {voter: Scale(**scale) for voter, scale in manifest["scales"].items()},
+        )
+        levels = {name: Level(**level) for name, level in manifest["levels"].items()}
+        return cls(archive, load_describer(files), panel, levels, EnrolmentLimits(**manifest["enrolment"]))
+
+    @property
+    def version(self) -> str:
+        return str(self.archive.manifest["version"])
+
+    def thresholds(self, level: str, gallery: Gallery) -> Thresholds:
+        return self.levels[level].thresholds(len(gallery.references))
+
+    def judge(self, query: Descriptor, gallery: Gallery, level: str) -> Verdict:
+        [scores] = self.panel.scores([gallery.compare(query)])
+        is_copy = gallery.originals.copied_by(query.points) is not None
+        return decide(scores, self.thresholds(level, gallery), is_copy=is_copy)
+
+
+def load_describer(files: dict[str, bytes]) -> Describer:
+    """Each PCA file is a matrix: the mean in its first column, then the axes."""
+    matrices = [np.load(io.BytesIO(files[f"{family}-pca.npy"])) for family in ("gabor", "wavelet")]
+    projections = (Projection(matrix[:, 0].copy(), matrix[:, 1:].copy()) for matrix in matrices)
+    return Describer(OnnxModel(files["network.onnx"]), *projections)

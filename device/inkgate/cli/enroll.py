@@ -1,0 +1,22 @@
+"""`inkgate enroll`."""
+
+import click
+
+
+@click.command()
+@click.argument("name")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.option("--force", is_flag=True, help="Keep the samples even if they do not look alike.")
+@click.option("--add", is_flag=True, help="Add to an enrolled signer's references.")
+@click.option("--replace", is_flag=True, help="Replace an enrolled signer's references.")
+def enroll(name: str, images: tuple[str, ...], force: bool, add: bool, replace: bool) -> None:
+    """Keep pictures of NAME's signature as references.
+
+    Give three or more, one signature in each; five or six are best. If any is refused, none is kept.
+    """
+    from inkgate.verifier import Verifier
+
+    enrolment = Verifier().enroll(name, images, force, add=add, replace=replace)
+    click.echo(f"{enrolment.name} is enrolled with {enrolment.references} references.")
+    for warning in enrolment.warnings:
+        click.echo(f"warning: {warning}", err=True)

@@ -1,0 +1,1 @@
+"""Measure this device."""

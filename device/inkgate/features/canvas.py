@@ -1,0 +1,63 @@
+"""Lay ink out on a canvas of one size, in planes by stroke direction and line quality."""
+
+import numpy as np
+
+from inkgate.arrays import Floats
+from inkgate.imaging.trace import QUALITIES, Ink
+
+HEIGHT, WIDTH = 40, 112
+DIRECTIONS = 6
+PLANES = DIRECTIONS + len(QUALITIES)
+SPAN = np.array([2.1, 2.5], np.float32)  # deviations of the ink from the canvas's middle to its edges
+CORNERS = np.array([0, 1, WIDTH, WIDTH + 1])[:, None]
+
+
+def level(ink: Ink) -> Ink:
+    """Centre the ink and turn its long axis level.
+
+    The turn fades out for round and for upright signatures, whose axis would jump about.
+    """
+    points = ink.points - ink.points.mean(axis=0)
+    (xx, xy), (_, yy) = points.T @ points
+    axis = np.arctan2(2 * xy, xx - yy) / 2
+    elongation = np.hypot(2 * xy, xx - yy) / (xx + yy + 1e-6)
+    angle = np.sign(axis) * np.interp(abs(axis), [0, 0.9, np.pi / 2], [0, 0.9, 0])
+    angle *= np.interp(elongation, [0.2, 0.6], [0, 1])
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]], np.float32)
+    return Ink(points @ turn, ink.steps @ turn, ink.qualities)
+
+
+def place(ink: Ink) -> tuple[Floats, Floats]:
+    """Where levelled ink falls on the canvas, (2, samples), and how long each step is there."""
+    points, steps = ink.points.T, ink.steps.T
+    deviation = np.sqrt(np.square(points).mean(axis=1))
+    reach = (SPAN * np.maximum(deviation, deviation.max() / 12 + 1e-3))[:, None]
+    half = np.array([[WIDTH - 1], [HEIGHT - 1]], np.float32) / 2
+    # Far flourishes are squeezed toward the edge rather than cut off.
+    linear = points / reach
+    squared = np.square(linear)
+    squeezed = linear / np.sqrt(np.sqrt(1 + squared * squared))
+    return (0.999 * squeezed + 1) * half, np.hypot(*(steps * half / reach))
+
+
+def draw_canvas(ink: Ink) -> Floats:
+    """(PLANES, HEIGHT, WIDTH) from levelled ink. Directions are the pen's own, not the stretched ones."""
+    (x, y), length = place(ink)
+    left, top = x.astype(int), y.astype(int)
+    across, down = x - left, y - top
+    shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
+    shares *= length
+    cells = top * WIDTH + left + CORNERS
+
+    direction = np.arctan2(ink.steps[:, 1], ink.steps[:, 0]) * (DIRECTIONS / np.pi) + DIRECTIONS
+    nearest = direction.astype(int)
+    planes = np.empty((2 + len(QUALITIES), len(x)), int)
+    planes[0], planes[1] = nearest % DIRECTIONS, (nearest + 1) % DIRECTIONS
+    planes[2:] = np.arange(DIRECTIONS, PLANES)[:, None]
+    amounts = np.vstack([1 + nearest - direction, direction - nearest, ink.qualities.T / 2])
+    canvas = np.bincount(
+        (planes[:, None] * (HEIGHT * WIDTH) + cells).ravel(),
+        (amounts[:, None] * shares).ravel(),
+        PLANES * HEIGHT * WIDTH,
+    )
+    return canvas.astype(np.float32).reshape(PLANES, HEIGHT, WIDTH)

@@ -1,0 +1,17 @@
+"""Run an ONNX model on one thread."""
+
+import onnxruntime
+
+from inkgate.arrays import Floats
+
+
+class OnnxModel:
+    def __init__(self, model: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the models are too small to gain from more, and the camera needs a core
+        options.log_severity_level = 3  # errors only
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+
+    def __call__(self, batch: Floats) -> list[Floats]:
+        return list(self._session.run(None, {self._input: batch}))

@@ -1,0 +1,97 @@
+"""The way from a picture to ink."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inkgate.arrays import Darkness, Grey, Integers
+from inkgate.imaging import quality
+from inkgate.imaging.binarise import binarise, ink_floor, smooth
+from inkgate.imaging.impulses import remove_impulses
+from inkgate.imaging.isolate import isolate_signature
+from inkgate.imaging.labels import remove_labels
+from inkgate.imaging.light import bare_paper, even_light
+from inkgate.imaging.marks import Marks, find_marks
+from inkgate.imaging.resize import STANDARD_AREA, crop, shrink, standard_size, widen
+from inkgate.imaging.rules import remove_rules
+from inkgate.imaging.thin import thin
+from inkgate.imaging.trace import Ink, trace
+
+LARGEST_VIEW = 700_000  # pixels; a larger picture is searched at a reduced size
+MARGIN = 12  # pixels of paper kept around a signature
+
+Watcher = Callable[[str, Darkness], None]
+
+
+def _unwatched(stage: str, picture: Darkness) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A signature found in a picture."""
+
+    picture: Grey
+    factor: int  # pixels of the picture to one of the page
+    page: Darkness  # without rules
+    floor: int
+    marks: Marks
+
+    def box(self, margin: float) -> Integers:
+        return widen(self.marks.bounds(), margin, self.page.shape)
+
+    def alone(self, margin: float) -> Darkness:
+        box = self.box(margin)
+        return crop(self.page, box) * self.marks.cover(box)
+
+
+def extract_ink(grey: Grey, watch: Watcher = _unwatched) -> Ink:
+    """Reduce a picture of a signature to strokes that no longer depend on pen, paper or light.
+
+    `watch` is shown each stage's result. Raises `UnjudgeableError` unless there is one clear signature.
+    """
+    found = find_signature(grey, watch)
+    signature = smooth(standard_size(found.alone(margin=1)))
+    watch("crop", signature)
+    strokes = binarise(signature, found.floor)
+    watch("binarise", strokes)
+    centreline = thin(strokes)
+    watch("thin", centreline)
+    quality.require_strokes(signature, strokes, centreline)
+    return trace(centreline, signature)
+
+
+def find_signature(grey: Grey, watch: Watcher = _unwatched) -> Sighting:
+    view, factor = shrink(grey, LARGEST_VIEW)
+    lit = even_light(view)
+    watch("light", lit)
+    clean = remove_impulses(lit)
+    watch("median", clean)
+    floor = ink_floor(clean)
+    page = remove_rules(clean, floor)
+    watch("rules", page)
+    marks = quality.require_writing(find_marks(page, floor))
+    found = Sighting(grey, factor, page, floor, isolate_signature(remove_labels(marks, page)))
+
+    # A signature that is small in a large picture is looked at again, closer.
+    if factor > 1 and crop(page, found.box(0)).size < STANDARD_AREA:
+        closer = crop(grey, found.box(2 * MARGIN) * factor)
+        if shrink(closer, LARGEST_VIEW)[1] < factor:
+            return find_signature(closer, watch)
+    quality.require_size(found.box(0) * factor)
+    return found
+
+
+def cut_out(grey: Grey) -> Grey:
+    """The signature at the picture's full resolution, with the print around it painted over."""
+    found = find_signature(grey)
+    box = found.box(MARGIN)
+    original = crop(found.picture, box * found.factor)
+    view, _ = shrink(found.picture, LARGEST_VIEW)
+    removed = cv2.subtract(crop(even_light(view), box), found.alone(MARGIN)) > found.floor
+    removed = cv2.dilate(removed.view(np.uint8), np.ones((3, 3), np.uint8)) > (found.alone(MARGIN) > found.floor)
+    size = original.shape[::-1]
+    paper = cv2.resize(crop(bare_paper(view), box), size)
+    return np.where(cv2.resize(removed.view(np.uint8), size), paper, original)

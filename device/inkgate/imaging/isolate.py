@@ -1,0 +1,36 @@
+"""Pick the signature out from stray marks."""
+
+import numpy as np
+
+from inkgate.arrays import Flags
+from inkgate.errors import UnjudgeableError
+from inkgate.imaging.marks import Marks
+
+WORD_GAP = 3.0  # signature heights that may lie between two words
+LINE_GAP = 0.6  # signature heights that may lie between a name and its underline
+SPECK_GAP = 0.3  # signature heights between a dot and the writing that it belongs to
+SPECK = 0.02  # of all the ink's length
+RIVAL = 0.5  # of the signature's length; as much ink elsewhere is a second signature
+
+
+def isolate_signature(marks: Marks) -> Marks:
+    chosen = _gather(marks)
+    if not chosen.all():
+        others = marks.only(~chosen)
+        if others.lengths[_gather(others)].sum() > RIVAL * marks.lengths[chosen].sum():
+            raise UnjudgeableError("There is more than one signature or block of writing. Show just one.")
+    return marks.only(chosen)
+
+
+def _gather(marks: Marks) -> Flags:
+    """Grow a group from the longest mark, taking in whatever is near."""
+    speck = marks.lengths < SPECK * marks.lengths.sum()
+    chosen = np.arange(len(marks)) == marks.lengths.argmax()
+    while True:
+        low, high = marks.boxes[chosen, :2].min(axis=0), marks.boxes[chosen, 2:].max(axis=0)
+        width, height = high - low
+        gaps = np.maximum(low - marks.boxes[:, 2:], marks.boxes[:, :2] - high) / max(height, width / 4)
+        near = np.where(speck, (gaps <= SPECK_GAP).all(axis=1), (gaps <= (WORD_GAP, LINE_GAP)).all(axis=1))
+        if not (near & ~chosen).any():
+            return chosen
+        chosen |= near

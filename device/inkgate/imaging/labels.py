@@ -1,0 +1,87 @@
+"""Drop printed words, such as a form's "Signature:", from among the marks.
+
+Print is dense, and its letters share a baseline and a height to the pixel. Handwriting may keep one
+of the two (an underline, Devanagari's headline), but not both.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from inkgate.arrays import Darkness, Flags, Floats, Integers
+from inkgate.imaging.marks import Marks
+from inkgate.imaging.resize import crop
+from inkgate.imaging.rules import STEEPEST
+
+TALLEST = 0.8  # of the tallest mark
+SPARSEST = 0.27  # of its box that a printed letter or word fills
+SHORTEST_LINE = 2.2  # letter heights
+FEWEST_STEMS = 6.5  # upright strokes in a line: about four letters
+FEWEST_STEMS_IF_TINY, TINY = 4.5, 0.2  # a line this much lower than the tallest mark needs less proof
+ON_BASELINE, ON_TOPLINE, ON_EITHER = 0.35, 0.25, 0.76  # shares of the inked columns
+
+
+def remove_labels(marks: Marks, page: Darkness) -> Marks:
+    printed = np.zeros(len(marks), bool)
+    for line in _lines_of_small_marks(marks):
+        words = marks.only(line)
+        box = words.bounds()
+        if _is_typeset(crop(page, box) * words.cover(box), tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
+            # Dots, colons and accents were too small to join the line.
+            reach = (box[3] - box[1]) * np.array([0.8, 0.25])
+            printed |= ((marks.boxes[:, :2] >= box[:2] - reach) & (marks.boxes[:, 2:] <= box[2:] + reach)).all(axis=1)
+    return marks.only(~printed)
+
+
+def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
+    if len(marks) < 2:
+        return
+    left, top, right, bottom = marks.boxes.T
+    height = bottom - top
+    small = np.flatnonzero(height <= TALLEST * height.max())
+    filled = np.array([cv2.contourArea(marks.outlines[index]) for index in small])
+    lines: list[list[int]] = []
+    for index in sorted(small[filled >= SPARSEST * ((right - left) * height)[small]], key=left.__getitem__):
+        for line in lines:
+            last = line[-1]
+            low, high = sorted((height[last], height[index]))
+            shared = min(bottom[last], bottom[index]) - max(top[last], top[index])
+            if left[index] - right[last] < 1.1 * high and shared > 0.5 * low and high < 2.5 * low:
+                line.append(index)
+                break
+        else:
+            lines.append([index])
+    for line in lines:
+        if right[line].max() - left[line[0]] >= SHORTEST_LINE * height[line].max():
+            members = np.zeros(len(marks), bool)
+            members[line] = True
+            yield members
+
+
+def _is_typeset(words: Darkness, tallest: int) -> bool:
+    ink = words > words.max() // 2
+    columns = np.flatnonzero(ink.any(axis=0))
+    if not len(columns):
+        return False
+    tops, bottoms = ink.argmax(axis=0)[columns], len(ink) - ink[::-1].argmax(axis=0)[columns]
+    letter = np.sort(bottoms - tops)[len(columns) * 3 // 4]
+    stems = np.count_nonzero(ink[:, 1:] > ink[:, :-1]) / letter
+    if letter < 6 or stems < (FEWEST_STEMS_IF_TINY if letter < TINY * tallest else FEWEST_STEMS):
+        return False
+    tolerance = max(letter / 24, 0.7)
+    steepest = min(STEEPEST, len(ink) / ink.shape[1])
+    rises = np.linspace(-steepest, steepest, 41)[:, None] * columns
+    baseline = _best_share(bottoms - rises, tolerance)
+    topline = _best_share(tops - rises, tolerance)
+    return bool(((baseline >= ON_BASELINE) & (topline >= ON_TOPLINE) & (baseline + topline >= ON_EITHER)).any())
+
+
+def _best_share(heights: Floats, tolerance: float) -> Floats:
+    """For each row of heights, the largest share that lies within ± tolerance of one level."""
+    levels: Integers = ((heights - heights.min()) / tolerance).astype(int)
+    span = levels.max() + 2
+    counts = np.bincount((levels + span * np.arange(len(levels))[:, None]).ravel(), minlength=span * len(levels))
+    counts = counts.reshape(-1, span)
+    shares: Floats = (counts[:, 1:] + counts[:, :-1]).max(axis=1) / heights.shape[1]
+    return shares

@@ -1,0 +1,26 @@
+"""Take the paper's tone and the lighting out of a picture."""
+
+import cv2
+import numpy as np
+
+from inkgate.arrays import Darkness, Grey
+
+CELL = 4  # pixels; light changes slowly, so it is estimated on a coarse grid
+WIDEST_STROKE = np.ones((11, 11), np.uint8)  # cells; anything dark and wider is shadow or desk
+
+
+def bare_paper(grey: Grey) -> Grey:
+    """Estimate the picture as it would be with nothing written on it."""
+    height, width = grey.shape
+    coarse = cv2.resize(grey, (max(width // CELL, 1), max(height // CELL, 1)))
+    paper = cv2.morphologyEx(cv2.medianBlur(coarse, 3), cv2.MORPH_CLOSE, WIDEST_STROKE)
+    # Erring dark by a cell keeps a shadow's edge from reading as a stroke.
+    return cv2.resize(cv2.erode(paper, np.ones((3, 3), np.uint8)), (width, height))
+
+
+def even_light(grey: Grey) -> Darkness:
+    """Give each pixel as the share of the light on it that it absorbs, from 0 to 255."""
+    paper = bare_paper(grey)
+    # Dividing by a dark desk would blow its grain up into ink.
+    dimmest = max(int(paper[::CELL, ::CELL].max()) // 2, 32)
+    return cv2.divide(cv2.subtract(paper, grey), np.clip(paper, dimmest, 255), scale=255)

@@ -1,0 +1,42 @@
+"""Bring pictures and signatures to the sizes at which they are worked on."""
+
+import cv2
+import numpy as np
+
+from inkgate.arrays import Darkness, Grey, Integers
+
+STANDARD_AREA = 64_000  # pixels in a signature's box, whatever the camera or scanner gave
+FLATTEST = 8  # width over height; a flatter box is sized as if it were this
+BORDER = 4  # pixels
+
+
+def halve(picture: Grey) -> Grey:
+    height, width = picture.shape[0] // 2, picture.shape[1] // 2
+    if not height or not width:
+        return picture[::2, ::2]
+    return cv2.resize(picture[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+
+
+def shrink(picture: Grey, most_pixels: int) -> tuple[Grey, int]:
+    """Halve until it fits; also give the factor. Halving is exact and far quicker than other ratios."""
+    factor = 1
+    while picture.size > most_pixels:
+        picture, factor = halve(picture), 2 * factor
+    return picture, factor
+
+
+def widen(box: Integers, margin: float, shape: tuple[int, ...]) -> Integers:
+    """Add a margin in pixels to (left, top, right, bottom), within a picture of that shape."""
+    return (box + round(margin) * np.array([-1, -1, 1, 1])).clip(0, [shape[1], shape[0]] * 2)
+
+
+def crop(picture: Grey, box: Integers) -> Grey:
+    return picture[box[1] : box[3], box[0] : box[2]]
+
+
+def standard_size(signature: Darkness) -> Darkness:
+    """Scale to one area, so that later stages never see the resolution, and add a blank border."""
+    signature, _ = shrink(signature, 3 * STANDARD_AREA)
+    scale = (STANDARD_AREA / max(signature.size, max(signature.shape) ** 2 / FLATTEST)) ** 0.5
+    size = [max(round(side * scale), 1) for side in signature.shape[::-1]]
+    return cv2.copyMakeBorder(cv2.resize(signature, size), *[BORDER] * 4, cv2.BORDER_CONSTANT)

@@ -1,0 +1,40 @@
+"""Thin strokes to their centre lines (Guo and Hall, 1989), visiting ink pixels only."""
+
+import numpy as np
+
+from inkgate.arrays import Flags, Mask
+
+# Anticlockwise from the east, as rows and columns.
+NEIGHBOURS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
+BITS = (1 << np.arange(8, dtype=np.uint8))[:, None]
+
+
+def _removable(side: int) -> Flags:
+    """For each of the 256 neighbourhoods, whether its centre may go in a pass from this side."""
+    ring = np.roll((np.arange(256) & BITS) > 0, -side, axis=0)
+    straight, diagonal = ring[::2], ring[1::2]
+    following = np.roll(straight, -1, axis=0)
+    crossings = (~straight & (diagonal | following)).sum(axis=0)
+    arms = np.minimum((straight | diagonal).sum(axis=0), (diagonal | following).sum(axis=0))
+    sheltered = (ring[1] | ring[2] | ~ring[7]) & ring[0]
+    removable: Flags = (crossings == 1) & (arms >= 2) & (arms <= 3) & ~sheltered
+    return removable
+
+
+PASSES = (_removable(0), _removable(4))
+
+
+def thin(strokes: Mask) -> Mask:
+    """`strokes` must have a blank border."""
+    centreline = strokes.copy()
+    pixels = centreline.reshape(-1)
+    offsets = (NEIGHBOURS @ (strokes.shape[1], 1))[:, None]
+    ink = np.flatnonzero(pixels.view(bool))
+    while True:
+        before = len(ink)
+        for removable in PASSES:
+            gone = removable.take((pixels.take(ink + offsets) * BITS).sum(axis=0, dtype=np.uint8))
+            pixels[ink[gone]] = 0
+            ink = ink[~gone]
+        if len(ink) == before:
+            return centreline

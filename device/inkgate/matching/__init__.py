@@ -1,0 +1,1 @@
+"""Descriptors → comparison → three votes → verdict."""

@@ -1,0 +1,68 @@
+"""How far a query lies from a signer's references, beside how far those lie from one another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgate.arrays import Floats
+from inkgate.features.contour import MEASURES
+from inkgate.features.descriptor import Descriptor
+from inkgate.matching.copies import Originals
+from inkgate.matching.elastic import GridStack, Match
+
+ELASTIC = ("patchwork", "nearest", "mean")
+DISTANCES = (
+    *(f"learned {kind}" for kind in ELASTIC),
+    *(f"gabor {kind}" for kind in ELASTIC),
+    "wavelet",
+    "contour",
+)
+CLOSEST = 1e-3  # keeps the logarithm of a copy's distance finite
+
+
+@dataclass(frozen=True)
+class Comparison:
+    distances: Floats  # (DISTANCES,), as logarithms
+    spread: Floats  # the same, for each reference against the others, averaged
+    intricacy: float  # the logarithm of the references' stroke length over their size
+    references: int
+
+
+class Gallery:
+    """A signer's references, two or more, made ready for comparing."""
+
+    def __init__(self, references: Sequence[Descriptor]) -> None:
+        self.references = tuple(references)
+        self.originals = Originals([reference.points for reference in references])
+        self.learned = GridStack([reference.learned for reference in references])
+        self._gabor = GridStack([reference.gabor for reference in references])
+        self._wavelets = np.array([reference.wavelet for reference in references])
+        self._contours = np.array([reference.contour for reference in references])
+        self.intricacy = float(self._contours[:, MEASURES.index("length")].mean())
+
+        among = [self.learned.match(reference.learned) for reference in references]
+        self.pairwise = np.array([match.distances for match in among])
+        left_out = [
+            _distances(
+                reference,
+                among[index].without(index),
+                self._gabor.match(reference.gabor).without(index),
+                np.delete(self._wavelets, index, axis=0),
+                np.delete(self._contours, index, axis=0),
+            )
+            for index, reference in enumerate(references)
+        ]
+        self.spread = np.mean(left_out, axis=0)
+
+    def compare(self, query: Descriptor) -> Comparison:
+        learned, gabor = self.learned.match(query.learned), self._gabor.match(query.gabor)
+        distances = _distances(query, learned, gabor, self._wavelets, self._contours)
+        return Comparison(distances, self.spread, self.intricacy, len(self.references))
+
+
+def _distances(query: Descriptor, learned: Match, gabor: Match, wavelets: Floats, contours: Floats) -> Floats:
+    wavelet, contour = query.wavelet - wavelets.mean(axis=0), query.contour - contours.mean(axis=0)
+    distances = [*learned.summary(), *gabor.summary(), np.sqrt(wavelet @ wavelet), np.abs(contour).mean()]
+    logarithms: Floats = np.log(np.maximum(distances, CLOSEST))
+    return logarithms

@@ -1,0 +1,73 @@
+"""Decide whether samples can serve as one signer's references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgate.arrays import Floats
+from inkgate.errors import EnrolmentError
+from inkgate.features.descriptor import Descriptor
+from inkgate.matching.comparison import Gallery
+from inkgate.matching.copies import Originals
+
+FEWEST_REFERENCES, MOST_REFERENCES = 3, 30
+
+
+@dataclass(frozen=True)
+class EnrolmentLimits:
+    farthest: float  # learned distance beyond which two samples are not taken for one signature
+    simplest: float  # intricacy below which a signature is easy to forge
+    most_variable: float  # spread above which it is
+
+
+def require_count(count: int) -> None:
+    if count < FEWEST_REFERENCES:
+        raise EnrolmentError(f"Too few samples: {count}. Give at least {FEWEST_REFERENCES}; five or six are best.")
+    if count > MOST_REFERENCES:
+        raise EnrolmentError(f"Too many samples: {count}. A signer can have at most {MOST_REFERENCES} references.")
+
+
+def require_distinct(samples: Sequence[Descriptor], labels: Sequence[str], on_file: int = 0) -> None:
+    """The first `on_file` samples are references already, and are not in question."""
+    for index in range(max(on_file, 1), len(samples)):
+        original = Originals([sample.points for sample in samples[:index]]).copied_by(samples[index].points)
+        if original is not None:
+            raise EnrolmentError(f"{labels[index]} is a duplicate of {labels[original]}. Sign again to replace it.")
+
+
+def require_consistent(gallery: Gallery, labels: Sequence[str], limits: EnrolmentLimits, on_file: int = 0) -> None:
+    kin = chain_distances(gallery.pairwise) <= limits.farthest
+    family = kin[:on_file].any(axis=0) if on_file else kin[kin.sum(axis=1).argmax()]
+    if family.all():
+        return
+    if not on_file and 2 * family.sum() <= len(family):
+        raise EnrolmentError(
+            f"The samples are inconsistent: {', '.join(labels)} do not look like one signature. "
+            "Sign them all again, or force the enrolment."
+        )
+    odd = ", ".join(label for label, belongs in zip(labels, family, strict=True) if not belongs)
+    raise EnrolmentError(f"Inconsistent with the other samples: {odd}. Sign that again, or force the enrolment.")
+
+
+def chain_distances(pairwise: Floats) -> Floats:
+    """For each pair, the longest hop on the best chain of samples between them."""
+    chains = pairwise.copy()
+    for via in range(len(chains)):
+        chains = np.minimum(chains, np.maximum(chains[:, via, None], chains[via]))
+    return chains
+
+
+def cautions(gallery: Gallery, limits: EnrolmentLimits) -> list[str]:
+    found = []
+    if gallery.intricacy < limits.simplest:
+        found.append("This signature is so simple that it is easy to forge. A fuller one would be safer.")
+    if variability(gallery) > limits.most_variable:
+        found.append("These samples vary so much that a forgery is hard to tell. Steadier ones would be safer.")
+    return found
+
+
+def variability(gallery: Gallery) -> float:
+    """The mean learned distance between references, which does not depend on how many there are."""
+    count = len(gallery.pairwise)
+    return float(gallery.pairwise.sum() / (count * (count - 1)))

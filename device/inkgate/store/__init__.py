@@ -1,0 +1,1 @@
+"""Signers, their references, and the log of all that was done."""

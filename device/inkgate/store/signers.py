@@ -1,0 +1,82 @@
+"""The register of signers."""
+
+import secrets
+from dataclasses import dataclass
+
+from inkgate.errors import SignerError
+from inkgate.store import clock
+from inkgate.store.database import Database
+from inkgate.store.log import Log
+from inkgate.store.names import name_key, tidy
+
+COLUMNS = "id, name, display_name, revision, enrolled_at"
+
+
+@dataclass(frozen=True)
+class Signer:
+    id: str
+    name: str
+    display_name: str
+    revision: int  # rises with every change, and so invalidates caches
+    enrolled_at: str
+
+
+class Signers:
+    def __init__(self, database: Database, log: Log) -> None:
+        self._database = database
+        self._log = log
+
+    def find(self, name: str) -> Signer | None:
+        rows = self._database.run(f"SELECT {COLUMNS} FROM signer WHERE name_key = ?", name_key(name))
+        return Signer(*rows[0]) if rows else None
+
+    def get(self, name: str) -> Signer:
+        if signer := self.find(name):
+            return signer
+        raise SignerError(f"Nobody is enrolled as '{name}'. Check `inkgate signers list`, or enrol them first.")
+
+    def census(self) -> list[tuple[Signer, int]]:
+        """Every signer, by name, with the number of their references."""
+        count = "SELECT count(*) FROM reference WHERE signer_id = signer.id AND retired_at IS NULL"
+        rows = self._database.run(f"SELECT {COLUMNS}, ({count}) FROM signer ORDER BY name_key")
+        return [(Signer(*row[:-1]), row[-1]) for row in rows]
+
+    def state(self) -> object:
+        """Something that differs after any change to any signer."""
+        return self._database.run("SELECT count(*), sum(revision), max(enrolled_at) FROM signer")
+
+    def create(self, name: str) -> Signer:
+        signer = Signer(secrets.token_hex(16), tidy(name), tidy(name), 0, clock.now())
+        self._database.insert("signer", f"{COLUMNS}, name_key", (*vars(signer).values(), name_key(name)))
+        return signer
+
+    def record_change(self, signer: Signer, act: str, **detail: object) -> None:
+        self._database.run("UPDATE signer SET revision = revision + 1 WHERE id = ?", signer.id)
+        self._log.append(act, signer.id, **detail)
+
+    def rename(self, name: str, new_name: str | None = None, display_name: str | None = None) -> Signer:
+        """A display name that was never set follows the name."""
+        with self._database.writing():
+            signer = self.get(name)
+            new_name = signer.name if new_name is None else new_name
+            if (holder := self.find(new_name)) and holder.id != signer.id:
+                raise SignerError(f"'{holder.name}' is another signer's name. Choose a different one.")
+            if display_name is None:
+                display_name = new_name if signer.display_name == signer.name else signer.display_name
+            self._database.run(
+                "UPDATE signer SET name = ?, name_key = ?, display_name = ? WHERE id = ?",
+                tidy(new_name),
+                name_key(new_name),
+                tidy(display_name),
+                signer.id,
+            )
+            self.record_change(signer, "rename")
+            return self.get(new_name)
+
+    def erase(self, name: str) -> None:
+        """Remove the name, the references and all that was derived from them."""
+        with self._database.writing():
+            signer = self.get(name)
+            self._database.run("DELETE FROM signer WHERE id = ?", signer.id)
+            self._log.append("erase", signer.id)
+        self._database.purge_journal()

@@ -1,0 +1,191 @@
+"""The library's front door: it joins imaging, matching and the store."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from inkgate import config
+from inkgate.arrays import Floats, Grey
+from inkgate.bundle.model import Bundle
+from inkgate.errors import EnrolmentError, InkgateError, SignerError, UnjudgeableError
+from inkgate.features.descriptor import Descriptor
+from inkgate.galleries import Galleries
+from inkgate.imaging.decode import Picture, read_grey
+from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.matching import vetting
+from inkgate.matching.comparison import Gallery
+from inkgate.matching.shortlist import shortlist
+from inkgate.matching.verdict import Decision, Verdict, retry
+from inkgate.store.home import Store
+from inkgate.store.references import Reference
+from inkgate.store.signers import Signer
+
+MOST_CONFIRMED = 5  # confirmed signatures among a signer's references; the oldest makes way
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    name: str
+    references: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    score: float
+    plausible: bool  # False where `verify` would reject the signature as theirs
+
+
+@dataclass(frozen=True)
+class _Sample:
+    label: str
+    picture: Grey
+    descriptor: Descriptor
+
+
+class Verifier:
+    """Enrols signers and judges signatures. Threads may share one, and processes may share a home."""
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        bundle: str | os.PathLike[str] | None = None,
+        level: str = "default",
+        key_file: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if level not in config.LEVELS:
+            raise InkgateError(f"There is no level '{level}'. Choose from {', '.join(config.LEVELS)}.")
+        self.level = level
+        self.bundle = Bundle.load(config.bundle_file(bundle))
+        self._store = Store(config.home_folder(home), key_file)
+        self._galleries = Galleries(self._store, self.bundle)
+        self._gists: tuple[object, list[Signer], Floats] | None = None
+        self.signers = self._store.signers
+
+    def verify(self, name: str, image: Picture) -> Verdict:
+        """Judge a signature as this signer's. The verdict is on record before it is returned."""
+        signer = self.signers.get(name)
+        grey = read_grey(image)
+        references, gallery = self._galleries.of(signer)
+        try:
+            verdict = self.bundle.judge(self.bundle.describe(extract_ink(grey)), gallery, self.level)
+        except UnjudgeableError as error:
+            verdict = retry(str(error))
+        self._store.log.append(
+            "verify",
+            signer.id,
+            **vars(verdict),
+            bundle=self.bundle.version,
+            level=self.level,
+            thresholds=asdict(self.bundle.thresholds(self.level, gallery)),
+            references=[reference.id for reference in references],
+        )
+        return verdict
+
+    def enroll(
+        self, name: str, images: Iterable[Picture], force: bool = False, *, add: bool = False, replace: bool = False
+    ) -> Enrolment:
+        """Keep all of the samples as references, or none. `force` skips the consistency check."""
+        if add and replace:
+            raise EnrolmentError("Adding and replacing exclude each other. Choose one.")
+        signer = self.signers.get(name) if add else self.signers.find(name)
+        if signer and not (add or replace):
+            raise SignerError(f"'{signer.name}' is already enrolled. Add to their references, or replace them.")
+        kept = self._store.references.of(signer) if signer and add else []
+        pictures = [images] if isinstance(images, str | os.PathLike) else list(images)
+        if not pictures:
+            raise EnrolmentError("No samples were given. Give pictures of the signature.")
+        vetting.require_count(len(kept) + len(pictures))
+        samples = [self._sample(picture, number) for number, picture in enumerate(pictures, 1)]
+        labels, descriptors = self._beside(kept, samples)
+        vetting.require_distinct(descriptors, labels, len(kept))
+        gallery = Gallery(descriptors)
+        if not force:
+            vetting.require_consistent(gallery, labels, self.bundle.limits, len(kept))
+
+        with self._store.database.writing():
+            self._require_unchanged(name, signer)
+            signer = signer or self.signers.create(name)
+            if replace:
+                self._store.references.retire(self._store.references.of(signer))
+            added = [self._galleries.add(signer, sample.picture, sample.descriptor, "enrolled") for sample in samples]
+            act = "add" if add else "replace" if replace else "enroll"
+            self.signers.record_change(signer, act, references=[reference.id for reference in added], forced=force)
+        return Enrolment(signer.name, len(descriptors), vetting.cautions(gallery, self.bundle.limits))
+
+    def confirm(self, name: str, image: Picture) -> Reference:
+        """Let a signature that a clerk has confirmed as the signer's own join their references."""
+        signer = self.signers.get(name)
+        references = self._store.references.of(signer)
+        sample = self._sample(image, 1)
+        labels, descriptors = self._beside(references, [sample])
+        vetting.require_distinct(descriptors, labels, len(references))
+        # Only the enrolled ones judge it, or a forger could walk the references away step by step.
+        enrolled = [reference for reference in references if reference.origin == "enrolled"]
+        gallery = Gallery(self._galleries.descriptors(enrolled))
+        if self.bundle.judge(sample.descriptor, gallery, self.level).decision is Decision.REJECT:
+            raise EnrolmentError(f"The enrolled references reject {sample.label}. If the signature has changed, replace them.")
+        confirmed = [reference for reference in references if reference.origin == "confirmed"]
+        oldest = confirmed[: 1 - MOST_CONFIRMED]
+        vetting.require_count(len(descriptors) - len(oldest))
+
+        with self._store.database.writing():
+            self._require_unchanged(name, signer)
+            self._store.references.retire(oldest)
+            added = self._galleries.add(signer, sample.picture, sample.descriptor, "confirmed")
+            self.signers.record_change(signer, "confirm", reference=added.id, retired=[old.id for old in oldest])
+        return added
+
+    def withdraw(self, name: str, position: int) -> None:
+        """Take a confirmed signature out of the references again."""
+        with self._store.database.writing():
+            signer = self.signers.get(name)
+            confirmed = {each.position: each for each in self._store.references.of(signer) if each.origin == "confirmed"}
+            if position not in confirmed:
+                raise EnrolmentError(f"'{signer.name}' has no confirmed reference {position}. See `inkgate signers show`.")
+            self._store.references.retire([confirmed[position]])
+            self.signers.record_change(signer, "withdraw", reference=confirmed[position].id)
+
+    def identify(self, image: Picture) -> list[Candidate]:
+        """The signers whom a signature is most like, best first. This is a search: it accepts nothing."""
+        query = self.bundle.describe(extract_ink(read_grey(image)))
+        state = self.signers.state()
+        if not self._gists or self._gists[0] != state:
+            self._gists = (state, *self._galleries.gists())
+        _, signers, gists = self._gists
+        candidates = []
+        for index in shortlist(query, gists) if signers else []:
+            _, gallery = self._galleries.of(signers[index])
+            verdict = self.bundle.judge(query, gallery, self.level)
+            if verdict.score is not None:
+                candidates.append(Candidate(signers[index].name, verdict.score, verdict.decision != Decision.REJECT))
+        self._store.log.append("identify", None, bundle=self.bundle.version)
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def references(self, name: str) -> tuple[list[Grey], Gallery]:
+        """A signer's references as pictures, and as they are compared."""
+        references, gallery = self._galleries.of(self.signers.get(name))
+        return [self._galleries.picture(reference) for reference in references], gallery
+
+    def _sample(self, image: Picture, number: int) -> _Sample:
+        """Described from the crop that is kept, so that its descriptor is the same whenever it is made again."""
+        grey = read_grey(image)
+        label = f"sample {number}" if isinstance(image, np.ndarray) else os.fspath(image)
+        try:
+            picture = cut_out(grey)
+            return _Sample(label, picture, self.bundle.describe(extract_ink(picture)))
+        except UnjudgeableError as error:
+            raise EnrolmentError(f"{label}: {error}") from error
+
+    def _beside(self, references: list[Reference], samples: list[_Sample]) -> tuple[list[str], list[Descriptor]]:
+        labels = [f"reference {reference.position}" for reference in references] + [each.label for each in samples]
+        return labels, self._galleries.descriptors(references) + [each.descriptor for each in samples]
+
+    def _require_unchanged(self, name: str, signer: Signer | None) -> None:
+        """Samples are vetted outside the write lock, so someone may have got in first."""
+        if self.signers.find(name) != signer:
+            raise SignerError(f"'{name}' was enrolled or changed by someone else just now. Look, then try again.")

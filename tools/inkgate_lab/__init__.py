@@ -1,0 +1,1 @@
+"""The workstation side: train, calibrate and evaluate bundles."""

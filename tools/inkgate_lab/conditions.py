@@ -1,0 +1,74 @@
+"""The conditions under which a signature is measured. None of them sees the label."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from inkgate.arrays import Floats, Grey
+from inkgate.imaging.binarise import smooth
+from inkgate.imaging.light import even_light
+from inkgate.imaging.thin import thin
+
+PAPER_AROUND = 24  # pixels
+
+
+def scan(grey: Grey, rng: np.random.Generator) -> Grey:
+    return grey
+
+
+def counter(grey: Grey, rng: np.random.Generator) -> Grey:
+    """The centre line, drawn again with a random pen and photographed."""
+    return photograph(redraw(grey, rng), rng)
+
+
+def photo(grey: Grey, rng: np.random.Generator) -> Grey:
+    """The signer's own ink, photographed from a random distance."""
+    ink = _with_paper_around(even_light(grey)).astype(np.float32)
+    scale = rng.uniform(0.55, 1.1)
+    ink = cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return photograph(ink * rng.uniform(0.6, 0.95) / max(ink.max(), 1), rng)
+
+
+def redraw(grey: Grey, rng: np.random.Generator) -> Floats:
+    """The share of light absorbed, 0 to 1, by a new pen that follows the old one."""
+    page = _with_paper_around(smooth(even_light(grey)))
+    otsu = cv2.threshold(page, 0, 1, cv2.THRESH_OTSU)[0]
+    centreline = thin((page > otsu * rng.uniform(0.7, 1)).view(np.uint8))
+    distance = cv2.distanceTransform(1 - centreline, cv2.DIST_L2, 5)
+    radius = rng.uniform(0.8, 2.6) * (1 + rng.uniform(0, 0.15) * _patches(page.shape, 24, rng))
+    depth = rng.uniform(0.45, 0.92) * (1 + rng.uniform(0, 0.15) * _patches(page.shape, 12, rng))
+    ink: Floats = (radius + 0.5 - distance).clip(0, 1) * depth.clip(0, 1)
+    return ink
+
+
+def photograph(ink: Floats, rng: np.random.Generator) -> Grey:
+    """Uneven light, tint, a few degrees of turn, a few percent of scale, blur, noise and JPEG."""
+    height, width = ink.shape
+    grow = round(0.04 * max(height, width))
+    view = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-4, 4), rng.uniform(0.94, 1.06))
+    view[:, 2] += grow
+    ink = cv2.warpAffine(ink, view, (width + 2 * grow, height + 2 * grow))
+    ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 1.2))
+    light = rng.uniform(150, 235) * (1 + rng.uniform(0.02, 0.2) * _patches(ink.shape, max(ink.shape), rng))
+    seen = light * (1 - ink) + rng.uniform(1, 6) * rng.standard_normal(ink.shape, np.float32)
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 95))]
+    jpeg = cv2.imencode(".jpg", seen.clip(0, 255).astype(np.uint8), quality)[1]
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+
+
+def _with_paper_around(page: Grey) -> Grey:
+    return np.pad(page, PAPER_AROUND)
+
+
+def _patches(shape: tuple[int, ...], size: int, rng: np.random.Generator) -> Floats:
+    """A smooth random field from -1 to 1 that changes over about `size` pixels."""
+    coarse = rng.uniform(-1, 1, (shape[0] // size + 2, shape[1] // size + 2)).astype(np.float32)
+    return cv2.resize(coarse, (shape[1], shape[0]))
+
+
+CONDITIONS: dict[str, Callable[[Grey, np.random.Generator], Grey]] = {
+    "scan": scan,
+    "counter": counter,
+    "photo": photo,
+}

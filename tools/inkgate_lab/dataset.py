@@ -1,0 +1,84 @@
+"""Find writers in folders of signatures, and split them so that nobody is on both sides."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from inkgate.errors import InkgateError
+
+SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pgm"}
+LAYOUT = "SET/WRITER/genuine/IMAGE, with any forgeries in SET/WRITER/forged/"
+FOLDS = ("held out", "voters", "network", "network", "network")
+
+
+class DataError(InkgateError):
+    """The folders do not hold what the job needs."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    set_name: str
+    folder: Path
+    genuine: tuple[Path, ...]
+    forged: tuple[Path, ...]
+
+    @cached_property
+    def fingerprints(self) -> frozenset[str]:
+        """A short digest of each genuine file: it knows a writer again after renaming, or in part."""
+        return frozenset(hashlib.sha256(path.read_bytes()).hexdigest()[:12] for path in self.genuine)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256("".join(sorted(self.fingerprints)).encode()).hexdigest()[:16]
+
+    @property
+    def seed(self) -> int:
+        return int(self.digest, 16)
+
+
+def find_writers(folders: Iterable[Path]) -> list[Writer]:
+    """Each folder may be one set, or hold several."""
+    writers: dict[str, Writer] = {}
+    for folder in folders:
+        found = list(_writers_under(folder.resolve(), depth=2)) if folder.is_dir() else []
+        if not found:
+            raise DataError(f"{folder} holds no writers. Lay it out as {LAYOUT}")
+        writers |= {writer.digest: writer for writer in found}
+    return list(writers.values())
+
+
+def _writers_under(folder: Path, depth: int) -> Iterator[Writer]:
+    children = {child.name: child for child in _visible(folder) if child.is_dir()}
+    kinds = {name.casefold(): child for name, child in children.items()}
+    if "genuine" in kinds:
+        genuine, forged = _images(kinds["genuine"]), _images(kinds["forged"]) if "forged" in kinds else ()
+        if genuine:
+            yield Writer(folder.parent.name, folder, genuine, forged)
+    elif not children and depth < 2 and (genuine := _images(folder)):
+        yield Writer(folder.parent.name, folder, genuine, ())
+    elif depth:
+        for child in children.values():
+            yield from _writers_under(child, depth - 1)
+
+
+def _visible(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+
+
+def _images(folder: Path) -> tuple[Path, ...]:
+    return tuple(path for path in _visible(folder) if path.suffix.lower() in SUFFIXES)
+
+
+def split(writers: Iterable[Writer]) -> dict[str, list[Writer]]:
+    """Deal writers into FOLDS in the order of their digests, so that each fold gets its share of each set."""
+    kinds = defaultdict(list)
+    for writer in writers:
+        kinds[writer.set_name, bool(writer.forged)].append(writer)
+    folds: dict[str, list[Writer]] = {name: [] for name in FOLDS}
+    for kind in kinds.values():
+        for rank, writer in enumerate(sorted(kind, key=lambda writer: writer.digest)):
+            folds[FOLDS[rank % len(FOLDS)]].append(writer)
+    return folds
