@@ -60,7 +60,9 @@ def tiles(pictures: Sequence[Tile], across: int) -> list[Image.Image]:
         strip, draw = _strip(CAPTION + height + GUTTER)
         for column, (caption, picture) in enumerate(pictures[start : start + across]):
             left = GUTTER + column * (width + GUTTER)
-            fitted = ImageOps.contain(_at_least(picture, picture.width // width + 1, picture.height // height + 1), (width, height))
+            fitted = ImageOps.contain(
+                _at_least(picture, picture.width // width + 1, picture.height // height + 1), (width, height)
+            )
             strip.paste(fitted, (left + (width - fitted.width) // 2, CAPTION + (height - fitted.height) // 2))
             draw.rectangle((left, CAPTION, left + width, CAPTION + height), outline="#ccc")
             draw.text((left, 4), caption, "#333", ImageFont.load_default(16))

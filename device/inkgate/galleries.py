@@ -51,7 +51,9 @@ class Galleries:
         try:
             return self._bundle.describe(extract_ink(self.picture(reference)))
         except UnjudgeableError as error:
-            raise StoreError(f"Reference {reference.position} can no longer be read. Enrol that signer again.") from error
+            raise StoreError(
+                f"Reference {reference.position} can no longer be read. Enrol that signer again."
+            ) from error
 
     def picture(self, reference: Reference) -> Grey:
         return decode(io.BytesIO(self._store.references.image(reference)), f"Reference {reference.position}")

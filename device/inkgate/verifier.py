@@ -115,7 +115,9 @@ class Verifier:
             added = [self._galleries.add(signer, sample.picture, sample.descriptor, "enrolled") for sample in samples]
             act = "add" if add else "replace" if replace else "enroll"
             self.signers.record_change(signer, act, references=[reference.id for reference in added], forced=force)
-        return Enrolment(signer.name, len(descriptors), vetting.cautions(gallery, self.bundle.limits))
+        return Enrolment(
+            signer.name, len(descriptors), vetting.cautions(vetting.character(gallery), self.bundle.limits)
+        )
 
     def confirm(self, name: str, image: Picture) -> Reference:
         """Let a signature that a clerk has confirmed as the signer's own join their references."""
@@ -128,7 +130,9 @@ class Verifier:
         enrolled = [reference for reference in references if reference.origin == "enrolled"]
         gallery = Gallery(self._galleries.descriptors(enrolled))
         if self.bundle.judge(sample.descriptor, gallery, self.level).decision is Decision.REJECT:
-            raise EnrolmentError(f"The enrolled references reject {sample.label}. If the signature has changed, replace them.")
+            raise EnrolmentError(
+                f"The enrolled references reject {sample.label}. If the signature has changed, replace them."
+            )
         confirmed = [reference for reference in references if reference.origin == "confirmed"]
         oldest = confirmed[: 1 - MOST_CONFIRMED]
         vetting.require_count(len(descriptors) - len(oldest))
@@ -144,9 +148,13 @@ class Verifier:
         """Take a confirmed signature out of the references again."""
         with self._store.database.writing():
             signer = self.signers.get(name)
-            confirmed = {each.position: each for each in self._store.references.of(signer) if each.origin == "confirmed"}
+            confirmed = {
+                each.position: each for each in self._store.references.of(signer) if each.origin == "confirmed"
+            }
             if position not in confirmed:
-                raise EnrolmentError(f"'{signer.name}' has no confirmed reference {position}. See `inkgate signers show`.")
+                raise EnrolmentError(
+                    f"'{signer.name}' has no confirmed reference {position}. See `inkgate signers show`."
+                )
             self._store.references.retire([confirmed[position]])
             self.signers.record_change(signer, "withdraw", reference=confirmed[position].id)
 

@@ -1,7 +1,5 @@
 """The conditions under which a signature is measured. None of them sees the label."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
@@ -9,30 +7,38 @@ from inkgate.arrays import Floats, Grey
 from inkgate.imaging.binarise import smooth
 from inkgate.imaging.light import even_light
 from inkgate.imaging.thin import thin
+from inkgate_lab.forms import on_form
 
+# The style of the references, and of the queries.
+CONDITIONS = {
+    "scan": ("scan", "scan"),  # the files as they are
+    "counter": ("counter", "counter"),  # the centre line, drawn again with a random pen and photographed
+    "photo": ("photo", "photo"),  # the signer's own ink, photographed
+    "form": ("form", "form"),  # as at the counter, on one printed form a writer
+    "card": ("scan", "counter"),  # enrolled from scans, verified at the counter
+}
 PAPER_AROUND = 24  # pixels
 
 
-def scan(grey: Grey, rng: np.random.Generator) -> Grey:
-    return grey
+def render(style: str, grey: Grey, rng: np.random.Generator, form: int = 0) -> Grey:
+    """Show a signature in one of the styles that CONDITIONS names. `form` seeds the printed form."""
+    if style == "scan":
+        return grey
+    ink = own_ink(grey, rng) if style == "photo" else redraw(grey, rng)
+    return photograph(on_form(ink, form) if style == "form" else ink, rng)
 
 
-def counter(grey: Grey, rng: np.random.Generator) -> Grey:
-    """The centre line, drawn again with a random pen and photographed."""
-    return photograph(redraw(grey, rng), rng)
-
-
-def photo(grey: Grey, rng: np.random.Generator) -> Grey:
-    """The signer's own ink, photographed from a random distance."""
-    ink = _with_paper_around(even_light(grey)).astype(np.float32)
+def own_ink(grey: Grey, rng: np.random.Generator) -> Floats:
+    """The share of light absorbed, 0 to 1, by the signer's own pen, seen from a random distance."""
+    ink = np.pad(even_light(grey), PAPER_AROUND).astype(np.float32)
     scale = rng.uniform(0.55, 1.1)
     ink = cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return photograph(ink * rng.uniform(0.6, 0.95) / max(ink.max(), 1), rng)
+    return ink * np.float32(rng.uniform(0.6, 0.95) / max(ink.max(), 1))
 
 
 def redraw(grey: Grey, rng: np.random.Generator) -> Floats:
     """The share of light absorbed, 0 to 1, by a new pen that follows the old one."""
-    page = _with_paper_around(smooth(even_light(grey)))
+    page = np.pad(smooth(even_light(grey)), PAPER_AROUND)
     otsu = cv2.threshold(page, 0, 1, cv2.THRESH_OTSU)[0]
     centreline = thin((page > otsu * rng.uniform(0.7, 1)).view(np.uint8))
     distance = cv2.distanceTransform(1 - centreline, cv2.DIST_L2, 5)
@@ -57,18 +63,7 @@ def photograph(ink: Floats, rng: np.random.Generator) -> Grey:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
 
 
-def _with_paper_around(page: Grey) -> Grey:
-    return np.pad(page, PAPER_AROUND)
-
-
 def _patches(shape: tuple[int, ...], size: int, rng: np.random.Generator) -> Floats:
     """A smooth random field from -1 to 1 that changes over about `size` pixels."""
     coarse = rng.uniform(-1, 1, (shape[0] // size + 2, shape[1] // size + 2)).astype(np.float32)
     return cv2.resize(coarse, (shape[1], shape[0]))
-
-
-CONDITIONS: dict[str, Callable[[Grey, np.random.Generator], Grey]] = {
-    "scan": scan,
-    "counter": counter,
-    "photo": photo,
-}

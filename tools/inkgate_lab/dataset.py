@@ -11,6 +11,7 @@ from inkgate.errors import InkgateError
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pgm"}
 LAYOUT = "SET/WRITER/genuine/IMAGE, with any forgeries in SET/WRITER/forged/"
+TEST_ONLY = "photos"  # the public set whose light differs by label
 FOLDS = ("held out", "voters", "network", "network", "network")
 
 
@@ -70,6 +71,23 @@ def _visible(folder: Path) -> list[Path]:
 
 def _images(folder: Path) -> tuple[Path, ...]:
     return tuple(path for path in _visible(folder) if path.suffix.lower() in SUFFIXES)
+
+
+def main_sets(names: Iterable[str]) -> set[str]:
+    """The sets to train on and to average over: all but TEST_ONLY, unless that is all there is."""
+    names = set(names)
+    return names - {TEST_ONLY} or names
+
+
+def not_among(known: dict[str, list[str]], writers: Iterable[Writer]) -> list[Writer]:
+    """The writers none of whose files are among these, which a bundle lists as fingerprints by digest."""
+    fingerprints = {fingerprint for files in known.values() for fingerprint in files}
+    return [writer for writer in writers if fingerprints.isdisjoint(writer.fingerprints)]
+
+
+def roll(writers: Iterable[Writer]) -> dict[str, list[str]]:
+    """Writers as a bundle lists them."""
+    return {writer.digest: sorted(writer.fingerprints) for writer in writers}
 
 
 def split(writers: Iterable[Writer]) -> dict[str, list[Writer]]:

@@ -44,6 +44,11 @@ class Bundle:
     def version(self) -> str:
         return str(self.archive.manifest["version"])
 
+    @property
+    def writers(self) -> dict[str, list[str]]:
+        """Everyone who had any part in making it: the fingerprints of their files, by their digest."""
+        return {digest: files for role in self.archive.manifest["writers"].values() for digest, files in role.items()}
+
     def thresholds(self, level: str, gallery: Gallery) -> Thresholds:
         return self.levels[level].thresholds(len(gallery.references))
 

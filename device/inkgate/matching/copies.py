@@ -32,7 +32,9 @@ class Originals:
         original, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[original, sector] < LIKELY:
             return None
-        return original if overlap(points, self._centrelines[original], 2 * np.pi * sector / SECTORS) >= COPIED else None
+        return (
+            original if overlap(points, self._centrelines[original], 2 * np.pi * sector / SECTORS) >= COPIED else None
+        )
 
 
 def _radius(points: Floats) -> float:

@@ -15,10 +15,19 @@ FEWEST_REFERENCES, MOST_REFERENCES = 3, 30
 
 
 @dataclass(frozen=True)
+class Character:
+    """What a set of samples is like."""
+
+    longest_hop: float  # the largest learned distance that must be crossed to link them all
+    intricacy: float
+    variability: float  # the mean learned distance between them
+
+
+@dataclass(frozen=True)
 class EnrolmentLimits:
-    farthest: float  # learned distance beyond which two samples are not taken for one signature
-    simplest: float  # intricacy below which a signature is easy to forge
-    most_variable: float  # spread above which it is
+    farthest: float  # a longer hop lies between two different signatures
+    simplest: float  # a signature less intricate than this is easy to forge
+    most_variable: float  # so is one more variable than this
 
 
 def require_count(count: int) -> None:
@@ -58,16 +67,16 @@ def chain_distances(pairwise: Floats) -> Floats:
     return chains
 
 
-def cautions(gallery: Gallery, limits: EnrolmentLimits) -> list[str]:
+def character(gallery: Gallery) -> Character:
+    count = len(gallery.pairwise)
+    variability = float(gallery.pairwise.sum() / (count * (count - 1)))
+    return Character(float(chain_distances(gallery.pairwise).max()), gallery.intricacy, variability)
+
+
+def cautions(samples: Character, limits: EnrolmentLimits) -> list[str]:
     found = []
-    if gallery.intricacy < limits.simplest:
+    if samples.intricacy < limits.simplest:
         found.append("This signature is so simple that it is easy to forge. A fuller one would be safer.")
-    if variability(gallery) > limits.most_variable:
+    if samples.variability > limits.most_variable:
         found.append("These samples vary so much that a forgery is hard to tell. Steadier ones would be safer.")
     return found
-
-
-def variability(gallery: Gallery) -> float:
-    """The mean learned distance between references, which does not depend on how many there are."""
-    count = len(gallery.pairwise)
-    return float(gallery.pairwise.sum() / (count * (count - 1)))

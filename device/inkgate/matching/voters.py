@@ -41,6 +41,9 @@ class Scale:
     slope: float
     offset: float
 
+    def __call__(self, opinions: Floats) -> Floats:
+        return self.slope * opinions + self.offset
+
 
 def opinion(voter: str, output: Floats) -> Floats:
     """A voter's last ONNX output as one unbounded number a row. The SVM gives a margin, the others a share."""
@@ -60,9 +63,10 @@ class Panel:
 
     def scores(self, comparisons: Sequence[Comparison]) -> Floats:
         """(comparisons, VOTERS), in log-odds."""
-        evidence = self.prior.evidence(comparisons)
+        return self.votes(self.prior.evidence(comparisons))
+
+    def votes(self, evidence: Floats) -> Floats:
         return np.array([self.ask(voter, evidence) for voter in VOTERS]).T
 
     def ask(self, voter: str, evidence: Floats) -> Floats:
-        scale = self.scales[voter]
-        return scale.slope * opinion(voter, self.models[voter](evidence)[-1]) + scale.offset
+        return self.scales[voter](opinion(voter, self.models[voter](evidence)[-1]))

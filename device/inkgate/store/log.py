@@ -46,4 +46,6 @@ class Log:
             signer_id,
             count,
         )
-        return [Entry(sequence, at, bool(is_set), act, json.loads(detail)) for sequence, at, is_set, act, detail in rows]
+        return [
+            Entry(sequence, at, bool(is_set), act, json.loads(detail)) for sequence, at, is_set, act, detail in rows
+        ]

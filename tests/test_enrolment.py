@@ -1,0 +1,120 @@
+import cv2
+import numpy as np
+import pytest
+
+import pictures
+from inkgate import InkgateError, Verifier
+from inkgate.store.references import References
+from inkgate.synthetic import SyntheticSigner
+from inkgate.verifier import MOST_CONFIRMED
+
+OTHER = SyntheticSigner(7)
+
+
+def counts(verifier):
+    return {signer.name: references for signer, references in verifier.signers.census()}
+
+
+@pytest.mark.parametrize(
+    ("samples", "message"),
+    [
+        (lambda own: own[:2], "Too few samples: 2"),
+        (lambda own: own * 7, "Too many samples"),
+        (lambda own: [*own[:3], pictures.scaled(own[1], 0.8)], "sample 4 is a duplicate of sample 2"),
+        (lambda own: [own[0], OTHER.sign(0), *own[1:]], "other samples: sample 2\\."),
+        (lambda own: [*own[:3], OTHER.sign(0), OTHER.sign(1)], "other samples: sample 4, sample 5\\."),
+        (lambda own: [SyntheticSigner(seed).sign(0) for seed in range(3)], "Sign them all again"),
+        (lambda own: [*own, np.full((200, 400), 255, np.uint8)], "sample 6: No signature"),
+        (lambda own: [*own, "missing.png"], "missing.png: No such file"),
+    ],
+)
+def test_a_refusal_says_which_sample_and_keeps_nothing(references, samples, message):
+    verifier = Verifier()
+    with pytest.raises(InkgateError, match=message):
+        verifier.enroll("ada", samples(references))
+    assert counts(verifier) == {}
+
+
+def test_force_skips_only_the_consistency_check(references):
+    verifier = Verifier()
+    with pytest.raises(InkgateError, match="duplicate"):
+        verifier.enroll("ada", [*references, references[0]], force=True)
+    assert verifier.enroll("ada", [*references, OTHER.sign(0)], force=True).references == 6
+
+
+def test_a_failure_halfway_through_keeps_nothing(verifier, hand, monkeypatch):
+    add, calls = References.add, iter([True, True, False])
+
+    def failing(*arguments):
+        if not next(calls):
+            raise OSError("disk full")
+        return add(*arguments)
+
+    monkeypatch.setattr(References, "add", failing)
+    with pytest.raises(OSError, match="disk full"):
+        verifier.enroll("ada", [OTHER.sign(attempt) for attempt in range(3)], replace=True)
+    assert counts(verifier) == {"ada": 5}
+    assert Verifier().verify("ada", hand.sign(5)).decision == "accept"
+
+
+def test_a_name_is_taken_whatever_its_case_or_unicode_form(references):
+    verifier = Verifier()
+    verifier.enroll("Zoë Straße", references)
+    with pytest.raises(InkgateError, match="already enrolled"):
+        verifier.enroll(" ＺOE\u0308  STRASSE", references)
+
+
+@pytest.mark.parametrize("name", ["", "  ", "two\nlines", "\x1b[31m", "x" * 201])
+def test_some_things_are_not_names(references, name):
+    with pytest.raises(InkgateError, match="cannot be a name"):
+        Verifier().enroll(name, references)
+
+
+def test_adding_checks_the_new_sample_against_those_on_file(verifier, hand, references):
+    with pytest.raises(InkgateError, match="duplicate of reference 2"):
+        verifier.enroll("ada", [references[1]], add=True)
+    with pytest.raises(InkgateError, match="Inconsistent"):
+        verifier.enroll("ada", [OTHER.sign(attempt) for attempt in range(6)], add=True)
+    assert verifier.enroll("ada", [hand.sign(5)], add=True).references == 6
+
+
+def test_replacing_takes_effect_in_a_verifier_that_had_the_old_ones_cached(verifier, hand):
+    assert verifier.verify("ada", hand.sign(5)).decision == "accept"
+    Verifier().enroll("ada", [OTHER.sign(attempt) for attempt in range(5)], replace=True)
+    assert verifier.verify("ada", hand.sign(5)).decision == "reject"
+
+
+def test_a_simple_signature_is_enrolled_with_a_warning(references):
+    def loop(index):
+        page = np.full((300, 500), 246, np.uint8)
+        arc = cv2.ellipse(
+            page, (250, 150), (150, 50 + 14 * index), -15, 20 * index, 250 + 45 * index, 40, 3, cv2.LINE_AA
+        )
+        return cv2.ellipse(arc, (200 + 40 * index, 150), (20, 90), 20, 0, 150, 40, 3, cv2.LINE_AA)
+
+    verifier = Verifier()
+    assert "so simple" in verifier.enroll("loop", map(loop, range(3)), force=True).warnings[0]
+    assert verifier.enroll("ada", references).warnings == []
+
+
+def test_a_confirmed_signature_joins_and_can_be_taken_out_again(verifier, hand):
+    before = verifier.verify("ada", hand.sign(6)).score
+    joined = verifier.confirm("ada", hand.sign(5))
+    assert verifier.verify("ada", hand.sign(6)).score != before
+    with pytest.raises(InkgateError, match="no confirmed reference 1"):
+        verifier.withdraw("ada", 1)
+    verifier.withdraw("ada", joined.position)
+    assert verifier.verify("ada", hand.sign(6)).score == before
+
+
+def test_confirmed_signatures_are_capped(verifier, hand):
+    for attempt in range(5, 7 + MOST_CONFIRMED):
+        verifier.confirm("ada", hand.sign(attempt))
+    assert counts(verifier) == {"ada": 5 + MOST_CONFIRMED}
+
+
+def test_nothing_joins_unconfirmed_or_against_the_enrolled_references(verifier, hand):
+    assert verifier.verify("ada", hand.sign(5)).decision == "accept"
+    with pytest.raises(InkgateError, match="enrolled references reject"):
+        verifier.confirm("ada", hand.forge(0))
+    assert counts(verifier) == {"ada": 5}

@@ -1,0 +1,89 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from skimage import morphology
+
+import pictures
+from inkgate.errors import UnjudgeableError
+from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.imaging.impulses import introselect_median, remove_impulses
+from inkgate.imaging.thin import thin
+
+small_pictures = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=24))
+
+
+@given(small_pictures)
+def test_with_every_pixel_a_candidate_the_median_equals_opencvs(page):
+    assert np.array_equal(introselect_median(page, np.arange(page.size)), cv2.medianBlur(page, 3))
+
+
+def test_the_median_removes_impulses_and_keeps_a_one_pixel_stroke():
+    stroke = cv2.line(np.zeros((40, 40), np.uint8), (2, 5), (37, 30), 200)
+    noisy = stroke.copy()
+    noisy[3, 30] = noisy[35, 4] = 255
+    assert np.array_equal(remove_impulses(noisy), stroke)
+    assert not cv2.medianBlur(noisy, 3).any()
+
+
+@given(small_pictures)
+def test_thinning_equals_scikit_images(page):
+    strokes = np.pad(page > 60, 1)
+    assert np.array_equal(thin(strokes.view(np.uint8)), morphology.thin(strokes))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pictures.shadowed,
+        pictures.in_pencil,
+        pictures.peppered,
+        pictures.on_page,
+        pictures.on_desk,
+        pictures.on_line,
+        pictures.on_dotted_line,
+        pictures.in_box,
+        pictures.in_cut_box,
+        pictures.on_ruled_paper,
+        pictures.labelled,
+        pictures.on_form,
+    ],
+)
+def test_paper_light_and_print_leave_the_same_strokes(references, change):
+    assert pictures.same_strokes(change(references[0]), references[0]) >= 0.9
+    assert pictures.same_strokes(cut_out(change(references[0])), references[0]) >= 0.9
+
+
+def test_two_signings_do_not_have_the_same_strokes(references):
+    assert pictures.same_strokes(*references[:2]) < 0.8
+
+
+def test_a_signers_own_underline_stays(references):
+    x = np.arange(90, 640)
+    bowed = np.column_stack([x, 262 - 5 * np.sin((x - 90) / 175)]).astype(np.int32)
+    stages = {}
+    extract_ink(cv2.polylines(references[0].copy(), [bowed], False, 50, 2, cv2.LINE_AA), stages.__setitem__)
+    assert stages["thin"][-25:].any(axis=0).mean() > 0.9
+
+
+def test_a_reference_is_cropped_but_keeps_its_resolution(references):
+    kept, large = cut_out(references[0]), cut_out(pictures.on_page(pictures.scaled(references[0], 1.5)))
+    assert kept.size < references[0].size
+    assert large.shape[1] == pytest.approx(1.5 * kept.shape[1], rel=0.1)
+
+
+@given(
+    st.tuples(st.integers(1, 400), st.integers(1, 900)),
+    st.lists(st.tuples(*[st.integers(-20, 900)] * 4, st.integers(0, 255), st.integers(1, 60)), max_size=12),
+)
+def test_any_drawing_gives_finite_ink_or_a_reason(shape, lines):
+    page = np.full(shape, 240, np.uint8)
+    for x1, y1, x2, y2, shade, thickness in lines:
+        cv2.line(page, (x1, y1 // 2), (x2, y2 // 2), shade, thickness**2 // 60 + 1)
+    try:
+        sound = all(np.isfinite(array).all() for array in vars(extract_ink(page)).values())
+    except UnjudgeableError as error:
+        sound = str(error).endswith(".")
+    assert sound

@@ -1,0 +1,130 @@
+import json
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from inkgate import InkgateError, Verifier
+from inkgate.bundle.model import Bundle
+from inkgate.bundle.selftest import run_self_test
+from inkgate.features.canvas import draw_canvas, level
+from inkgate.features.descriptor import Describer
+from inkgate.features.runtime import OnnxModel
+from inkgate.imaging.extract import extract_ink
+from inkgate.matching.elastic import GridStack
+from inkgate.synthetic import SyntheticSigner
+from inkgate_lab.dataset import find_writers
+from inkgate_lab.training.export import require_agreement
+
+NO_TORCH = 'PyTorch is not installed: pip install ".[network]"'
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data") / "<b>$ours$"
+    for seed in range(20, 26):
+        hand = SyntheticSigner(seed)
+        for kind, write, count in (("genuine", hand.sign, 7), ("forged", hand.forge, 3)):
+            (folder / str(seed) / kind).mkdir(parents=True)
+            for attempt in range(count):
+                cv2.imwrite(str(folder / str(seed) / kind / f"{attempt}.png"), write(attempt))
+    return folder
+
+
+@pytest.fixture
+def genuine_only(data):
+    return shutil.copytree(data, "own", ignore=shutil.ignore_patterns("forged"))
+
+
+def test_a_trained_bundle_serves_old_signers_and_is_measured_on_the_others(lab, data, verifier, hand):
+    trained = lab("train", data, "-o", "new.inkgate")
+    assert trained.returncode == 0, trained.stderr
+    run_self_test(Bundle.load(Path("new.inkgate")))
+    updated = Verifier(bundle="new.inkgate")
+    assert updated.bundle.version != verifier.bundle.version
+    assert [updated.verify("ada", each).decision for each in (hand.sign(5), hand.forge(0))] == ["accept", "reject"]
+
+    summary = json.loads(lab("evaluate", data, "--bundle", "new.inkgate", "--draws", 2, "--json").stdout)
+    assert summary["left_out"]["trained_on"] == 4
+    assert summary["sets"][data.name]["queries"] == {"genuine": 8, "forged": 12, "stranger": 4}
+    assert summary["mean_eer"] < 20
+    page = Path("inkgate-report/index.html").read_text()
+    assert "<b>" not in page
+    for name in ("det", "scores", "voters", "worst-forged", "worst-genuine"):
+        assert f"{name}.png" in page
+        assert cv2.imread(f"inkgate-report/{name}.png").std() > 5
+    assert "without gabor" in lab("ablate", data, "--bundle", "new.inkgate").stdout
+
+
+def test_evaluate_works_without_forgeries(lab, genuine_only):
+    result = lab("evaluate", genuine_only, "--references", 3, "--condition", "form", "--draws", 1)
+    assert result.returncode == 0, result.stderr
+    assert "EER on skilled forgeries is not measured" in result.stdout
+
+
+def test_calibrate_says_what_it_cannot_measure(lab, genuine_only, bundle):
+    result = lab("calibrate", genuine_only, "-o", "site.inkgate")
+    assert "skilled forgeries accepted cannot be measured" in result.stdout
+    site = Bundle.load(Path("site.inkgate"))
+    assert site.levels["default"].thresholds(5).reject != bundle.levels["default"].thresholds(5).reject
+    assert (
+        "leaving out 6 that the bundle was made with"
+        in lab("evaluate", genuine_only, "--bundle", "site.inkgate").stderr
+    )
+
+
+def test_identification_is_measured(lab, data):
+    assert "Among 6 signers, the right one came first for 12 of 12" in lab("identify", data).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [("evaluate nowhere", "holds no writers"), ("train own -o x", "forgeries")]
+)
+def test_unfit_data_is_a_clear_error(lab, genuine_only, arguments, cause):
+    result = lab(*arguments.split())
+    assert result.returncode == 2
+    assert cause in result.stderr.splitlines()[-1]
+
+
+def test_an_export_that_disagrees_is_refused():
+    answers = np.linspace(0, 1, 100)[:, None]
+    with pytest.raises(InkgateError, match="differs"):
+        require_agreement("svm", answers + 0.01, answers)
+
+
+def test_the_network_is_trained_through_the_distance_that_the_device_uses(bundle, references):
+    torch = pytest.importorskip("torch", reason=NO_TORCH)
+    from inkgate_lab.network import fit, loss, model
+
+    network = model.GridNetwork()
+    inks = [extract_ink(picture) for picture in references]
+    canvases = torch.from_numpy(np.array([draw_canvas(level(ink)) for ink in inks]))
+    describe = Describer(
+        OnnxModel(fit.export(network, canvases[:1])), bundle.describe.gabor_pca, bundle.describe.wavelet_pca
+    )
+    query, *others = (describe(ink).learned for ink in inks)
+    trained = loss.distances(*loss.grids(canvases, *network(canvases)), torch.tensor([[1, 2, 3, 4]] * 5))[0]
+    assert trained.tolist() == pytest.approx(GridStack(others).match(query).summary(), abs=1e-4)
+
+
+def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
+    pytest.importorskip("torch", reason=NO_TORCH)
+    from inkgate_lab.network import fit
+
+    writers, loss, calls = find_writers([data])[:2], fit.episode_loss, []
+
+    def stopping(*arguments):
+        calls.append(1)
+        if len(calls) == 7:
+            raise KeyboardInterrupt
+        return loss(*arguments)
+
+    monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 5)
+    whole = fit.train_network(writers, 10, Path("whole"))
+    monkeypatch.setattr(fit, "episode_loss", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        fit.train_network(writers, 10, Path("parts"))
+    assert fit.train_network(writers, 10, Path("parts")) == whole
+    assert len(calls) == 7 + 5

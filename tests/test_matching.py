@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inkgate.features.descriptor import Descriptor
+from inkgate.imaging.extract import extract_ink
+from inkgate.matching.comparison import DISTANCES, Gallery
+from inkgate.matching.elastic import GridStack
+from inkgate.matching.levels import Level, Thresholds
+from inkgate.matching.verdict import Decision, decide
+
+THRESHOLDS = Thresholds(accept=2, reject=-2)
+
+
+@pytest.fixture(scope="module")
+def described(bundle, references):
+    return [bundle.describe(extract_ink(picture)) for picture in references]
+
+
+def test_the_packed_match_equals_the_plain_definition(described):
+    query, *others = (descriptor.learned for descriptor in described)
+    plain = []
+    for other in others:
+        pairs = np.square(query.vectors[:, None] - other.vectors).sum(axis=2)
+        plain.append((pairs.min(axis=1) @ query.weights + pairs.min(axis=0) @ other.weights) / 2)
+    assert GridStack(others).match(query).distances == pytest.approx(plain, abs=1e-5)
+
+
+def test_a_descriptor_survives_its_cache(described):
+    gallery = Gallery(described[1:])
+    restored = Descriptor.from_bytes(described[0].to_bytes())
+    assert np.array_equal(gallery.compare(restored).distances, gallery.compare(described[0]).distances)
+
+
+@given(st.lists(st.integers(-40, 40).map(lambda tenths: tenths / 10), min_size=3, max_size=3))
+def test_the_decision_is_the_majoritys(scores):
+    verdict = decide(scores, THRESHOLDS)
+    assert (verdict.decision == "accept") == (sum(score >= 2 for score in scores) >= 2)
+    assert (verdict.decision == "reject") == (sum(score < -2 for score in scores) >= 2)
+    assert list(verdict.votes.values()) == [score >= 2 for score in scores]
+    assert verdict.score == np.median(scores)
+
+
+@pytest.mark.parametrize("fault", [np.nan, np.inf])
+def test_a_faulty_voter_never_ends_in_accept(fault):
+    assert decide([9, 9, fault], THRESHOLDS).decision is Decision.RETRY
+
+
+def test_sloppy_references_do_not_open_the_door(bundle, described):
+    comparison = Gallery(described[1:]).compare(described[0])
+    widest = np.array(bundle.panel.prior.widest)
+    sloppy, absurd = bundle.panel.scores([replace(comparison, spread=widest + extra) for extra in (0, 3)])
+    assert np.array_equal(sloppy, absurd)
+
+
+def test_a_query_far_outside_all_training_is_rejected_by_every_voter(bundle, described):
+    comparison = replace(Gallery(described[1:]).compare(described[0]), distances=np.full(len(DISTANCES), 6.0))
+    assert (bundle.panel.scores([comparison]) < 0).all()
+
+
+def test_thresholds_are_interpolated_between_counts_and_held_beyond():
+    level = Level([3, 5], accept=[3, 2], reject=[-3, -1])
+    assert level.thresholds(4) == Thresholds(2.5, -2)
+    assert level.thresholds(30) == Thresholds(2, -1)

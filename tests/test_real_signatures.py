@@ -1,0 +1,36 @@
+"""Real scans of held-out writers, through the library. The bounds catch breakage; docs/accuracy.md has the figures."""
+
+from collections import Counter
+
+import pytest
+
+import pictures
+from inkgate import Verifier
+from inkgate.imaging.decode import read_grey
+from inkgate_lab.dataset import find_writers, not_among
+
+
+@pytest.mark.parametrize("name", ["cedar", "utsig", "bhsig-bengali", "bhsig-hindi", "sigcomp11-dutch"])
+def test_unseen_writers_are_told_from_their_forgers(shared, bundle, name):
+    writers = not_among(bundle.writers, find_writers([shared / "signatures" / name]))[:8]
+    verifier, counts = Verifier(), Counter()
+    for writer, stranger in zip(writers, writers[1:] + writers[:1], strict=True):
+        references = writer.genuine[::2][:5]
+        verifier.enroll(writer.digest, references, force=True)
+        queries = {"genuine": writer.genuine[1::2][:6], "forged": writer.forged[:6], "stranger": stranger.genuine[:6]}
+        counts.update(
+            (kind, verifier.verify(writer.digest, path).decision) for kind in queries for path in queries[kind]
+        )
+        copy = pictures.recompressed(pictures.scaled(read_grey(references[0]), 0.8), 70)
+        assert "copy" in verifier.verify(writer.digest, copy).reason
+    assert len(writers) == 8
+    assert counts["genuine", "accept"] >= 15
+    assert counts["genuine", "reject"] <= 4
+    assert counts["forged", "accept"] <= 4
+    assert counts["stranger", "reject"] >= 44
+    assert counts["stranger", "accept"] == 0
+
+
+def test_a_page_of_boxed_signatures_is_never_judged_as_one(shared, verifier):
+    pages = sorted((shared / "sheets").glob("*/genuine/*1.jpg"))
+    assert [verifier.verify("ada", page).decision for page in pages] == ["retry"] * 5

@@ -1,0 +1,1 @@
+"""From a bundle and unseen writers to figures."""

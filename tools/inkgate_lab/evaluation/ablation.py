@@ -1,0 +1,30 @@
+"""What each family of evidence adds, by cross-validation, so that held-out writers decide nothing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from inkgate.bundle.model import Bundle
+from inkgate.matching.voters import EVIDENCE
+from inkgate_lab.dataset import Writer
+from inkgate_lab.evaluation.summary import mean_eer
+from inkgate_lab.table import tabulate
+from inkgate_lab.training.voters import cross_validate
+from inkgate_lab.trials import Protocol, run_trials
+
+PROTOCOL = Protocol(conditions=("scan", "counter"), references=(5,), draws=8)
+
+
+def ablate(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
+    """Rows of the mean EER in each condition, with each family left out in turn."""
+    table = tabulate(run_trials(writers, bundle.archive.files, PROTOCOL), bundle.panel.prior, bundle.limits)
+    families = np.array([name.split()[0] for name in EVIDENCE])
+    rows = [["mean EER %", *PROTOCOL.conditions]]
+    for family in [None, *dict.fromkeys(families[table.evidence[table.judged].std(axis=0) > 1e-3])]:
+        voted, _ = cross_validate(replace(table, evidence=table.evidence * (families != family)))
+        eers = [mean_eer(voted.where(condition=condition)) for condition in PROTOCOL.conditions]
+        rows.append(
+            [f"without {family}" if family else "everything", *(f"{eer.value:.2f}" if eer else "-" for eer in eers)]
+        )
+    return rows

@@ -1,0 +1,76 @@
+"""Train the network, resumably, and export it."""
+
+import hashlib
+import io
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from inkgate.features.runtime import OnnxModel
+from inkgate.files import write_whole
+from inkgate_lab.dataset import Writer
+from inkgate_lab.network.episodes import Episodes
+from inkgate_lab.network.loss import episode_loss, grids
+from inkgate_lab.network.model import GridNetwork
+from inkgate_lab.parallel import progress
+from inkgate_lab.training.export import OPSETS, require_agreement
+
+EPISODES = 4  # in a step
+LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.05
+CHECKPOINT_EVERY = 250  # steps
+
+
+def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
+    """Give the network as ONNX. With the same writers, steps and work folder, it goes on from its checkpoint."""
+    work.mkdir(mode=0o700, exist_ok=True)  # it holds people's signatures as ink
+    episodes = Episodes(writers, work)
+    torch.manual_seed(0)
+    network = GridNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    groups = [
+        {
+            "params": [each for each in network.parameters() if (each.ndim > 1) == decays],
+            "weight_decay": decays * WEIGHT_DECAY,
+        }
+        for decays in (True, False)
+    ]
+    optimiser = torch.optim.AdamW(groups)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.06)
+    parts = (network, optimiser, schedule)
+
+    roll = hashlib.sha256("".join(writer.digest for writer in writers).encode()).hexdigest()[:12]
+    checkpoint = work / f"network-{roll}-{steps}.pt"
+    if checkpoint.exists():
+        for part, state in zip(parts, torch.load(checkpoint, weights_only=True), strict=True):
+            part.load_state_dict(state)
+    bar = progress("Training the network", range(schedule.last_epoch, steps), initial=schedule.last_epoch, total=steps)
+    losses = []
+    for step in bar:
+        batch = torch.from_numpy(episodes.draw(EPISODES, np.random.default_rng(step)))
+        canvases = batch.flatten(0, 1).contiguous(memory_format=torch.channels_last)
+        vectors, weights = grids(canvases, *network(canvases))
+        loss = episode_loss(vectors.unflatten(0, batch.shape[:2]), weights.unflatten(0, batch.shape[:2]))
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+        if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
+            saved = io.BytesIO()
+            torch.save([part.state_dict() for part in parts], saved)
+            write_whole(checkpoint, saved.getvalue())
+            bar.set_postfix(loss=np.mean(losses[-CHECKPOINT_EVERY:]))
+    return export(network, torch.from_numpy(episodes.draw(1, np.random.default_rng(steps))[0, :1]))
+
+
+def export(network: GridNetwork, canvas: torch.Tensor) -> bytes:
+    network.eval()
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        torch.onnx.export(network, (canvas,), file, opset_version=OPSETS[""], dynamo=False)  # type: ignore[arg-type]
+    with torch.no_grad():
+        for exported, original in zip(OnnxModel(file.getvalue())(canvas.numpy()), network(canvas), strict=True):
+            require_agreement("network", exported.reshape(-1, 1), original.numpy().reshape(-1, 1))
+    return file.getvalue()

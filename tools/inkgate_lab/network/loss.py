@@ -1,0 +1,59 @@
+"""The loss, taken through the elastic distance itself.
+
+`distances` is `inkgate.matching.elastic` in PyTorch, for its gradients; a test holds the two equal.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from inkgate.features.canvas import DIRECTIONS
+from inkgate.features.descriptor import LEARNED, LEARNED_POSITIONS
+from inkgate.features.grid import FAINTEST_CELL
+from inkgate_lab.network.episodes import GENUINE
+
+SHARPNESS = 9.0
+SPREAD_WEIGHT = 0.55
+
+
+def grids(canvases: Tensor, looks: Tensor, attention: Tensor) -> tuple[Tensor, Tensor]:
+    """Vectors and weights for every cell; cells without ink weigh nothing."""
+    density = canvases[:, :DIRECTIONS].sum(dim=1)
+    ink = torch.stack([torch.from_numpy(LEARNED.ink(each)) for each in density.numpy()])
+    weights = (ink.sqrt() * attention + 1e-9) * (ink >= FAINTEST_CELL)
+    positions = torch.from_numpy(LEARNED_POSITIONS).expand(len(looks), -1, -1)
+    vectors = torch.cat([functional.normalize(looks, dim=2) * 0.5**0.5, positions], dim=2)
+    return vectors, weights / weights.sum(dim=1, keepdim=True)
+
+
+def distances(vectors: Tensor, weights: Tensor, references: Tensor) -> Tensor:
+    """(signatures, 3): patchwork, nearest and mean distance from each to its row of `references`."""
+    owner, cell = weights.nonzero(as_tuple=True)
+    inked = vectors.flatten(0, 1).index_select(0, owner * vectors.shape[1] + cell)
+    shares = functional.one_hot(owner, len(vectors)) * weights[owner, cell, None]  # (cells, signatures)
+    with torch.no_grad():
+        partners = []
+        for signature in range(len(vectors)):
+            own = (owner == signature).nonzero()[:, 0]
+            pairs = torch.addmm(inked[own].square().sum(dim=1), inked, inked[own].T, alpha=-2)
+            partners.append(own[pairs.numpy().argmin(axis=1)])  # numpy's argmin is several times quicker
+    matched = inked.index_select(0, torch.cat(partners)).view(len(vectors), *inked.shape)
+    costs = (matched - inked).square().sum(dim=2)  # (signatures, cells)
+    one_way = costs @ shares
+    both = ((one_way + one_way.T) / 2).gather(1, references)
+    patchwork = costs.T.gather(1, references[owner]).amin(dim=1) @ shares
+    return torch.stack([patchwork, both.amin(dim=1), both.mean(dim=1)], dim=1)
+
+
+def episode_loss(vectors: Tensor, weights: Tensor) -> Tensor:
+    """Inputs are (episodes, signatures, ...). Every genuine signature should lie nearer than every impostor."""
+    # Each episode borrows a stranger from the next.
+    vectors, weights = (torch.cat([each, each[:, :1].roll(1, 0)], dim=1) for each in (vectors, weights))
+    others = [[other for other in range(GENUINE) if other != own % GENUINE] for own in range(vectors.shape[1])]
+    far = torch.stack([distances(*episode, torch.tensor(others)) for episode in zip(vectors, weights, strict=True)])
+    far = (far + 1e-4).log().mean(dim=2)
+    within = far[:, :GENUINE, None] - far[:, None, GENUINE:]
+    # One threshold must serve all writers, once each one's own spread is allowed for.
+    far = far - SPREAD_WEIGHT * far[:, :GENUINE].mean(dim=1, keepdim=True)
+    across = far[:, :GENUINE].reshape(-1, 1) - far[:, GENUINE:].reshape(1, -1)
+    return functional.softplus(SHARPNESS * within).mean() + 2 * functional.softplus(SHARPNESS * across).mean()

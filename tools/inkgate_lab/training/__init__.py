@@ -1,0 +1,1 @@
+"""From writers to a bundle."""

@@ -1,0 +1,46 @@
+"""Fit the PCA of the Gabor patches and of the wavelet bands."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from inkgate.arrays import Floats
+from inkgate.features.canvas import DIRECTIONS, draw_canvas, level
+from inkgate.features.gabor import gabor_patches
+from inkgate.features.wavelet import wavelet_bands
+from inkgate_lab.dataset import DataError, Writer
+from inkgate_lab.parallel import in_parallel
+from inkgate_lab.samples import inks
+
+COMPONENTS = {"gabor": 24, "wavelet": 32}
+SAMPLES_A_WRITER = 3
+
+
+def fit_projections(writers: Sequence[Writer]) -> dict[str, bytes]:
+    """As a bundle's files."""
+    found = in_parallel("Fitting PCA", _densities, [(writer,) for writer in writers])
+    densities = [density for own in found for density in own]
+    if len(densities) < 2:
+        raise DataError("Hardly any of the pictures shows a signature. Check them with `inkgate verify --explain`.")
+    rows = {
+        "gabor": np.vstack([gabor_patches(density) for density in densities]),
+        "wavelet": np.array([wavelet_bands(density) for density in densities]),
+    }
+    return {f"{family}-pca.npy": _fit(rows[family], components) for family, components in COMPONENTS.items()}
+
+
+def _densities(writer: Writer) -> list[Floats]:
+    return [
+        draw_canvas(level(ink))[:DIRECTIONS].sum(axis=0)
+        for style in ("scan", "counter")
+        for ink in inks(writer, writer.genuine[:SAMPLES_A_WRITER], style).values()
+    ]
+
+
+def _fit(rows: Floats, components: int) -> bytes:
+    pca = PCA(min(components, len(rows) - 1), random_state=0).fit(rows)
+    file = io.BytesIO()
+    np.save(file, np.column_stack([pca.mean_, pca.components_.T]).astype(np.float32))
+    return file.getvalue()

@@ -1,0 +1,90 @@
+"""Fit the three voters. They are small on purpose: they learn from few writers, and must suit any script."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from inkgate.arrays import Floats
+from inkgate.matching.comparison import DISTANCES
+from inkgate.matching.voters import EVIDENCE, VOTERS, Scale, opinion
+from inkgate_lab.parallel import in_parallel
+from inkgate_lab.table import Table
+
+KIND_WEIGHTS = {"genuine": 1.0, "forged": 0.95, "stranger": 0.05}
+ROWS, KNN_ROWS, NEIGHBOURS = 30_000, 2_000, 60
+CROSS_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Voters:
+    models: dict[str, Any]  # scikit-learn's
+
+    def outputs(self, voter: str, evidence: Floats) -> Floats:
+        model = self.models[voter]
+        return np.asarray(
+            model.decision_function(evidence)[:, None] if voter == "svm" else model.predict_proba(evidence)
+        )
+
+    def opinions(self, evidence: Floats) -> Floats:
+        return np.column_stack([opinion(voter, self.outputs(voter, evidence)) for voter in VOTERS])
+
+
+def fit_voters(table: Table) -> Voters:
+    rows = _balanced(table)
+    evidence, genuine = rows.evidence, rows.kind == "genuine"
+    # Linear, and monotone in every distance: however strange a scribble, farther off never looks better.
+    svm = make_pipeline(StandardScaler(), LinearSVC(C=0.001)).fit(evidence, genuine)
+    falling = [-1 if name in DISTANCES else 0 for name in EVIDENCE]
+    ensemble = HistGradientBoostingClassifier(
+        max_iter=150, max_depth=3, max_features=0.4, monotonic_cst=falling, early_stopping=False, random_state=0
+    ).fit(evidence, genuine)
+    # Neighbours are near in what matters: each axis is stretched by its weight in the SVM.
+    stretch = StandardScaler().fit(evidence)
+    stretch.scale_ /= np.abs(svm[-1].coef_[0]) + 1e-3
+    knn = KNeighborsClassifier(NEIGHBOURS).fit(stretch.transform(evidence[:KNN_ROWS]), genuine[:KNN_ROWS])
+    return Voters({"knn": make_pipeline(stretch, knn), "svm": svm, "ensemble": ensemble})
+
+
+def cross_validate(table: Table) -> tuple[Table, dict[str, Scale]]:
+    """Votes on each writer by voters that never saw them, and the scales that turn those into log-odds."""
+    judged = table[table.judged]
+    folds = list(GroupKFold(min(CROSS_FOLDS, len(set(judged.writer)))).split(judged.evidence, groups=judged.writer))
+    results = in_parallel(
+        "Cross-validating", _opinions, [(judged[seen], judged.evidence[rest]) for seen, rest in folds]
+    )
+    opinions = np.empty_like(judged.votes)
+    for (_, rest), result in zip(folds, results, strict=True):
+        opinions[rest] = result
+
+    rows = _balanced(judged.with_votes(opinions))
+    fits = [LogisticRegression().fit(column[:, None], rows.kind == "genuine") for column in rows.votes.T]
+    scales = [Scale(float(fit.coef_[0, 0]), float(fit.intercept_[0])) for fit in fits]
+    votes = np.column_stack([scale(column) for scale, column in zip(scales, opinions.T, strict=True)])
+    return table.with_votes(votes), dict(zip(VOTERS, scales, strict=True))
+
+
+def _opinions(seen: Table, evidence: Floats) -> Floats:
+    return fit_voters(seen).opinions(evidence)
+
+
+def _balanced(table: Table) -> Table:
+    """Resample so that each writer is half genuine and half not, and large sets do not drown small ones."""
+    table = table[table.judged]
+    weights = np.zeros(len(table))
+    for writers in (np.unique(table.writer[table.set_name == name]) for name in np.unique(table.set_name)):
+        for writer in writers:
+            own = np.flatnonzero(table.writer == writer)
+            kinds = {kind: own[table.kind[own] == kind] for kind in KIND_WEIGHTS}
+            for kind, rows in kinds.items():
+                # Without forgeries, a writer would only teach that all in their style is genuine.
+                if len(rows) and len(kinds["forged"]) and len(kinds["genuine"]):
+                    weights[rows] = KIND_WEIGHTS[kind] / len(rows) / len(writers) ** 0.5
+    return table[np.random.default_rng(0).choice(len(table), ROWS, p=weights / weights.sum())]

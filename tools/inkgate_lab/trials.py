@@ -1,0 +1,125 @@
+"""The measuring protocol: draw references, and compare everything else with them.
+
+Training, calibration and evaluation all go through here, and through the device's own code.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from inkgate.bundle.model import load_describer
+from inkgate.errors import EnrolmentError
+from inkgate.features.descriptor import Describer, Descriptor
+from inkgate.matching import vetting
+from inkgate.matching.comparison import Comparison, Gallery
+from inkgate_lab.conditions import CONDITIONS
+from inkgate_lab.dataset import Writer
+from inkgate_lab.parallel import in_parallel
+from inkgate_lab.samples import inks
+
+STRANGERS = 30  # other writers' genuine signatures tried against each draw
+LENT = 4  # genuine signatures that each writer lends for that
+
+
+@dataclass(frozen=True)
+class Protocol:
+    conditions: Sequence[str]
+    references: Sequence[int]
+    draws: int
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Query:
+    kind: str  # genuine, forged or stranger
+    path: Path
+    comparison: Comparison | None  # None when it got `retry`, or there was no enrolment
+    is_copy: bool = False
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One enrolment of one writer, and all that was tried against it."""
+
+    writer: Writer
+    condition: str
+    references: tuple[Path, ...]
+    character: vetting.Character | None  # None when a sample was unreadable or a duplicate
+    queries: list[Query]
+
+
+def run_trials(writers: Sequence[Writer], models: dict[str, bytes], protocol: Protocol) -> list[Draw]:
+    """`models` holds the network and the PCA, as a bundle's files."""
+    lent = in_parallel("Collecting strangers", partial(_lend, models, protocol), [(writer,) for writer in writers])
+    by_set = defaultdict(list)
+    for index, writer in enumerate(writers):
+        by_set[writer.set_name].append(index)
+    jobs = []
+    for index, writer in enumerate(writers):
+        # Strangers who write the same script are the hard ones.
+        pool = by_set[writer.set_name] if len(by_set[writer.set_name]) > 1 else range(len(writers))
+        others = np.random.default_rng([protocol.seed, writer.seed]).permutation(pool)
+        jobs.append((writer, [lent[other] for other in others[others != index][:STRANGERS]]))
+    return [draw for draws in in_parallel("Comparing", partial(_try, models, protocol), jobs) for draw in draws]
+
+
+Described = dict[str, dict[Path, Descriptor]]  # by style
+
+
+def _describe(describe: Describer, writer: Writer, paths: Sequence[Path], protocol: Protocol) -> Described:
+    styles = {style for condition in protocol.conditions for style in CONDITIONS[condition]}
+    return {
+        style: {path: describe(ink) for path, ink in inks(writer, paths, style, protocol.seed).items()}
+        for style in styles
+    }
+
+
+def _lend(models: dict[str, bytes], protocol: Protocol, writer: Writer) -> Described:
+    return _describe(load_describer(models), writer, writer.genuine[:LENT], protocol)
+
+
+def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: list[Described]) -> list[Draw]:
+    own = _describe(load_describer(models), writer, writer.genuine + writer.forged, protocol)
+    draws = []
+    for number in range(protocol.draws):
+        order = np.random.default_rng([protocol.seed, writer.seed, number]).permutation(len(writer.genuine))
+        genuine = [writer.genuine[index] for index in order]
+        for condition in protocol.conditions:
+            enrolled_as, shown_as = CONDITIONS[condition]
+            strangers = _strangers((lender[shown_as] for lender in lenders), number)
+            if shown_as == "form":  # a stranger must sign on this writer's form, not on their own
+                on_form = inks(writer, strangers, shown_as, protocol.seed)
+                describe = load_describer(models)
+                strangers = {path: describe(ink) for path, ink in on_form.items()}
+            shown = own[shown_as] | strangers
+            for count in protocol.references:
+                if count <= len(genuine):
+                    gallery = _enrol([own[enrolled_as].get(path) for path in genuine[:count]])
+                    tried = {"genuine": genuine[count:], "forged": list(writer.forged), "stranger": list(strangers)}
+                    queries = [_ask(gallery, kind, path, shown.get(path)) for kind in tried for path in tried[kind]]
+                    character = gallery and vetting.character(gallery)
+                    draws.append(Draw(writer, condition, tuple(genuine[:count]), character, queries))
+    return draws
+
+
+def _strangers(lenders: Iterable[dict[Path, Descriptor]], draw: int) -> dict[Path, Descriptor]:
+    return dict(list(lent.items())[draw % len(lent)] for lent in lenders if lent)
+
+
+def _enrol(samples: list[Descriptor | None]) -> Gallery | None:
+    readable = [sample for sample in samples if sample]
+    try:
+        vetting.require_distinct(readable, [""] * len(readable))
+    except EnrolmentError:
+        return None
+    return Gallery(readable) if len(readable) == len(samples) else None
+
+
+def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None) -> Query:
+    if not gallery or not query:
+        return Query(kind, path, None)
+    return Query(kind, path, gallery.compare(query), gallery.originals.copied_by(query.points) is not None)
