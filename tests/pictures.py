@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.imaging.extract import extract_ink
-from inkgate.matching.copies import overlap
+from inkgate.matching.copies import overlap, turning
 
 PAPER = 246
 
@@ -90,4 +90,4 @@ def on_form(picture):
 def same_strokes(one, other):
     """The share of strokes in common, from the side that has fewer in common."""
     first, second = (ink.points - ink.points.mean(axis=0) for ink in map(extract_ink, (one, other)))
-    return min(overlap(first, second, 0), overlap(second, first, 0))
+    return min(overlap(one, other, turning(one, other, 0)) for one, other in ((first, second), (second, first)))

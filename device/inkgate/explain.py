@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inkgate.arrays import Darkness, Floats, Grey
 from inkgate.errors import UnjudgeableError
-from inkgate.features.canvas import HEIGHT, WIDTH, level, place
+from inkgate.features.canvas import HEIGHT, WIDTH, place
 from inkgate.features.descriptor import LEARNED, Descriptor
 from inkgate.imaging.decode import Picture, read_grey
 from inkgate.imaging.extract import extract_ink
@@ -121,7 +121,7 @@ def _differences(ink: Ink, descriptor: Descriptor, gallery: Gallery) -> Image.Im
     """The centre line, marked by each cell's cost against what the references cost one another."""
     costs = np.zeros(LEARNED.rows * LEARNED.columns, np.float32)
     costs[descriptor.learned.cells] = gallery.learned.match(descriptor.learned).costs.min(axis=0)
-    x, y = place(level(ink))[0].astype(int)
+    x, y = place(descriptor.points)[0].astype(int)
     cost: Floats = cv2.resize(costs.reshape(LEARNED.rows, -1), (WIDTH, HEIGHT))[y, x]
     unlike = np.interp(cost / np.exp(gallery.spread[0]), (1.3, 2.6), (0, 1))
     points = 2 * (ink.points - ink.points.min(axis=0)) + GUTTER

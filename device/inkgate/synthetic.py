@@ -19,7 +19,7 @@ class SyntheticSigner:
     seed: int
 
     def sign(self, attempt: int) -> Grey:
-        return self._write(np.random.default_rng([self.seed, attempt, 1]), slip=0.055, tremor=0)
+        return self._write(np.random.default_rng([self.seed, attempt, 1]), slip=0.085, tremor=0)
 
     def forge(self, attempt: int) -> Grey:
         """The same letters by another hand: further off in shape, and shaky from drawing slowly."""
@@ -46,9 +46,9 @@ def _habit(rng: np.random.Generator) -> list[Floats]:
     """The points that a signer's pen aims at, for each of two words, in units of a small letter's height."""
     words, x = [], 0.0
     for _ in range(2):
-        capital = rng.uniform((0, -3.2), (2.4, 0.7), (5, 2)) + (x, 0)
+        capital = rng.uniform((x, -3.2), (x + 2.4, 0.7), (5, 2))
         targets, x = list(capital), x + 2
-        for _ in range(rng.integers(3, 7)):
+        for _ in range(rng.integers(5, 8)):
             height = rng.choice([-1, -1.2, -0.8, -2.6, 1.9])
             loop = rng.uniform(-0.15, 0.5)
             targets += [(x + loop + 0.4, 0.8 * height), (x + 0.4 - loop, height), (x + 0.6, 0.3)]

@@ -121,7 +121,9 @@ def evaluate(
 
     loaded = Bundle.load(bundle_file(bundle))
     writers, left_out = _unseen(find_writers(data), loaded, references)
-    trials = run_trials(writers, loaded.archive.files, Protocol([condition], [references], draws, seed))
+    trials = run_trials(
+        writers, loaded.archive.files, Protocol([condition], [references], draws, seed, seek_copies=True)
+    )
     table = tabulate(trials, loaded.panel.prior, loaded.limits).voted_on(loaded.panel)
     summary = {
         "bundle": loaded.version,

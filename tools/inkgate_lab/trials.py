@@ -31,6 +31,7 @@ class Protocol:
     references: Sequence[int]
     draws: int
     seed: int = 0
+    seek_copies: bool = False  # only decisions need it, not scores
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: 
                 if count <= len(genuine):
                     gallery = _enrol([own[enrolled_as].get(path) for path in genuine[:count]])
                     tried = {"genuine": genuine[count:], "forged": list(writer.forged), "stranger": list(strangers)}
-                    queries = [_ask(gallery, kind, path, shown.get(path)) for kind in tried for path in tried[kind]]
+                    queries = [
+                        _ask(gallery, kind, path, shown.get(path), protocol.seek_copies)
+                        for kind in tried
+                        for path in tried[kind]
+                    ]
                     character = gallery and vetting.character(gallery)
                     draws.append(Draw(writer, condition, tuple(genuine[:count]), character, queries))
     return draws
@@ -119,7 +124,10 @@ def _enrol(samples: list[Descriptor | None]) -> Gallery | None:
     return Gallery(readable) if len(readable) == len(samples) else None
 
 
-def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None) -> Query:
+def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None, seek_copies: bool) -> Query:
     if not gallery or not query:
         return Query(kind, path, None)
-    return Query(kind, path, gallery.compare(query), gallery.originals.copied_by(query.points) is not None)
+    comparison = gallery.compare(query)
+    return Query(
+        kind, path, comparison, seek_copies and gallery.is_copy(query, comparison, thoroughly=kind != "stranger")
+    )

@@ -12,7 +12,7 @@ from inkgate.features.pca import Projection
 from inkgate.features.runtime import OnnxModel
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.levels import Level, Thresholds
-from inkgate.matching.verdict import Verdict, decide
+from inkgate.matching.verdict import Decision, Verdict, decide
 from inkgate.matching.vetting import EnrolmentLimits
 from inkgate.matching.voters import VOTERS, Panel, Scale, SpreadPrior
 
@@ -53,9 +53,12 @@ class Bundle:
         return self.levels[level].thresholds(len(gallery.references))
 
     def judge(self, query: Descriptor, gallery: Gallery, level: str) -> Verdict:
-        [scores] = self.panel.scores([gallery.compare(query)])
-        is_copy = gallery.originals.copied_by(query.points) is not None
-        return decide(scores, self.thresholds(level, gallery), is_copy=is_copy)
+        comparison, thresholds = gallery.compare(query), self.thresholds(level, gallery)
+        [scores] = self.panel.scores([comparison])
+        verdict = decide(scores, thresholds)
+        if gallery.is_copy(query, comparison, thoroughly=verdict.decision is Decision.ACCEPT):
+            return decide(scores, thresholds, is_copy=True)
+        return verdict
 
 
 def load_describer(files: dict[str, bytes]) -> Describer:

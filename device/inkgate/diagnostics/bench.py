@@ -87,10 +87,11 @@ def _time_stages(query: Grey, verifier: Verifier, gallery: Gallery, watch: Stopw
     watch.lap("trace")
     descriptor = verifier.bundle.describe(ink)
     watch.lap("descriptor")
-    evidence = panel.prior.evidence([gallery.compare(descriptor)])
+    comparison = gallery.compare(descriptor)
+    evidence = panel.prior.evidence([comparison])
     watch.lap("comparison")
     for voter in VOTERS:
         panel.ask(voter, evidence)
         watch.lap(voter)
-    gallery.originals.copied_by(descriptor.points)
+    gallery.is_copy(descriptor, comparison, thoroughly=True)
     watch.lap("copy check")

@@ -27,26 +27,25 @@ def level(ink: Ink) -> Ink:
     return Ink(points @ turn, ink.steps @ turn, ink.qualities)
 
 
-def place(ink: Ink) -> tuple[Floats, Floats]:
-    """Where levelled ink falls on the canvas, (2, samples), and how long each step is there."""
-    points, steps = ink.points.T, ink.steps.T
-    deviation = np.sqrt(np.square(points).mean(axis=1))
+def place(points: Floats) -> tuple[Floats, Floats]:
+    """Where levelled points fall on the canvas, (2, samples), and the stretch along x and y, (2, 1)."""
+    deviation = np.sqrt(np.einsum("ij,ij->j", points, points) / len(points))
     reach = (SPAN * np.maximum(deviation, deviation.max() / 12 + 1e-3))[:, None]
     half = np.array([[WIDTH - 1], [HEIGHT - 1]], np.float32) / 2
     # Far flourishes are squeezed toward the edge rather than cut off.
-    linear = points / reach
+    linear = points.T / reach
     squared = np.square(linear)
     squeezed = linear / np.sqrt(np.sqrt(1 + squared * squared))
-    return (0.999 * squeezed + 1) * half, np.hypot(*(steps * half / reach))
+    return (0.999 * squeezed + 1) * half, half / reach
 
 
 def draw_canvas(ink: Ink) -> Floats:
     """(PLANES, HEIGHT, WIDTH) from levelled ink. Directions are the pen's own, not the stretched ones."""
-    (x, y), length = place(ink)
+    (x, y), stretch = place(ink.points)
     left, top = x.astype(int), y.astype(int)
     across, down = x - left, y - top
     shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
-    shares *= length
+    shares *= np.hypot(*(ink.steps.T * stretch))
     cells = top * WIDTH + left + CORNERS
 
     direction = np.arctan2(ink.steps[:, 1], ink.steps[:, 0]) * (DIRECTIONS / np.pi) + DIRECTIONS

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkgate.arrays import Floats
 from inkgate.features import gabor
-from inkgate.features.canvas import DIRECTIONS, HEIGHT, WIDTH, draw_canvas, level
+from inkgate.features.canvas import DIRECTIONS, HEIGHT, WIDTH, draw_canvas, level, place
 from inkgate.features.contour import contour_measures
 from inkgate.features.grid import Grid, Layout, make_grid
 from inkgate.features.pca import Projection
@@ -27,6 +27,14 @@ class Descriptor:
     wavelet: Floats
     contour: Floats
     points: Floats  # the levelled centre line, for knowing a copy
+
+    def anchors(self) -> Floats:
+        """For each cell of the learned grid, the middle of its ink among `points`; NaN where it has none."""
+        x, y = place(self.points)[0].astype(int)
+        cell = y * LEARNED.rows // HEIGHT * LEARNED.columns + x * LEARNED.columns // WIDTH
+        cells = LEARNED.rows * LEARNED.columns
+        counts, *sums = (np.bincount(cell, each, cells)[self.learned.cells] for each in (None, *self.points.T))
+        return np.column_stack(sums) / np.where(counts, counts, np.nan)[:, None]
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()

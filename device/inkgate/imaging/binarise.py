@@ -12,7 +12,7 @@ STROKE_REACH = np.ones((5, 5), np.uint8)
 
 def ink_floor(page: Darkness) -> int:
     """The darkness that this page's grain, once smoothed, does not reach."""
-    sample = page[::5, ::3]
+    sample = page[::9, ::3].copy()
     if sample.shape[1] < 2:
         return FAINTEST_INK
     grain = _median(cv2.absdiff(sample[:, 1:], sample[:, :-1]))
@@ -34,4 +34,4 @@ def above(page: Darkness, floor: int) -> Mask:
 def binarise(page: Darkness, floor: int) -> Mask:
     """Cut each stroke at about half its own height: faint ones survive, and heavy ones stay apart."""
     half_height = cv2.convertScaleAbs(cv2.dilate(page, STROKE_REACH), alpha=0.55)
-    return (page > np.clip(half_height, min(floor, 255), 255)).view(np.uint8)
+    return (page > np.maximum(half_height, np.full_like(page, min(floor, 255)))).view(np.uint8)

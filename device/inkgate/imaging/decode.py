@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import cv2
@@ -26,7 +27,7 @@ def read_grey(picture: Picture) -> Grey:
     if not isinstance(picture, str | os.PathLike):
         raise UnreadableImageError(f"A {type(picture).__name__} is not a picture. Give a path or a uint8 array.")
     try:
-        with open(picture, "rb") as file:
+        with Path(picture).open("rb") as file:
             return decode(file, os.fspath(picture))
     except OSError as error:
         raise UnreadableImageError(f"{picture}: {error.strerror}. Give the path of an image file.") from error

@@ -73,14 +73,15 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched) -> Sighting:
     page = remove_rules(clean, floor)
     watch("rules", page)
     marks = quality.require_writing(find_marks(page, floor))
-    found = Sighting(grey, factor, page, floor, isolate_signature(remove_labels(marks, page)))
+    writing = quality.require_writing(remove_labels(marks, page))
+    found = Sighting(grey, factor, page, floor, isolate_signature(writing))
 
     # A signature that is small in a large picture is looked at again, closer.
     if factor > 1 and crop(page, found.box(0)).size < STANDARD_AREA:
         closer = crop(grey, found.box(2 * MARGIN) * factor)
         if shrink(closer, LARGEST_VIEW)[1] < factor:
             return find_signature(closer, watch)
-    quality.require_size(found.box(0) * factor)
+    quality.require_signature(found.marks, found.box(0) * factor)
     return found
 
 

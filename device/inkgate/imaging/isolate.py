@@ -7,8 +7,8 @@ from inkgate.errors import UnjudgeableError
 from inkgate.imaging.marks import Marks
 
 WORD_GAP = 3.0  # signature heights that may lie between two words
-LINE_GAP = 0.6  # signature heights that may lie between a name and its underline
-SPECK_GAP = 0.3  # signature heights between a dot and the writing that it belongs to
+LINE_GAP = 0.55  # signature heights that may lie between a name and its underline
+SPECK_GAP = 0.35  # signature heights between a dot and the writing that it belongs to
 SPECK = 0.02  # of all the ink's length
 RIVAL = 0.5  # of the signature's length; as much ink elsewhere is a second signature
 
@@ -24,13 +24,15 @@ def isolate_signature(marks: Marks) -> Marks:
 
 def _gather(marks: Marks) -> Flags:
     """Grow a group from the longest mark, taking in whatever is near."""
-    speck = marks.lengths < SPECK * marks.lengths.sum()
+    reach = np.where((marks.lengths < SPECK * marks.lengths.sum())[:, None], SPECK_GAP, (WORD_GAP, LINE_GAP))
     chosen = np.arange(len(marks)) == marks.lengths.argmax()
     while True:
         low, high = marks.boxes[chosen, :2].min(axis=0), marks.boxes[chosen, 2:].max(axis=0)
         width, height = high - low
-        gaps = np.maximum(low - marks.boxes[:, 2:], marks.boxes[:, :2] - high) / max(height, width / 4)
-        near = np.where(speck, (gaps <= SPECK_GAP).all(axis=1), (gaps <= (WORD_GAP, LINE_GAP)).all(axis=1))
+        gaps = np.maximum(low - marks.boxes[:, 2:], marks.boxes[:, :2] - high)
+        near = (gaps <= reach * max(height, width / 6)).all(axis=1)
         if not (near & ~chosen).any():
             return chosen
         chosen |= near
+        if chosen.all():
+            return chosen

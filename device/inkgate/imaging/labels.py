@@ -6,7 +6,6 @@ of the two (an underline, Devanagari's headline), but not both.
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Flags, Floats, Integers
@@ -40,7 +39,7 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
     left, top, right, bottom = marks.boxes.T
     height = bottom - top
     small = np.flatnonzero(height <= TALLEST * height.max())
-    filled = np.array([cv2.contourArea(marks.outlines[index]) for index in small])
+    filled = np.array([marks.area(index) for index in small])
     lines: list[list[int]] = []
     for index in sorted(small[filled >= SPARSEST * ((right - left) * height)[small]], key=left.__getitem__):
         for line in lines:

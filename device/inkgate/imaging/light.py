@@ -22,5 +22,5 @@ def even_light(grey: Grey) -> Darkness:
     """Give each pixel as the share of the light on it that it absorbs, from 0 to 255."""
     paper = bare_paper(grey)
     # Dividing by a dark desk would blow its grain up into ink.
-    dimmest = max(int(paper[::CELL, ::CELL].max()) // 2, 32)
-    return cv2.divide(cv2.subtract(paper, grey), np.clip(paper, dimmest, 255), scale=255)
+    dimmest = np.full_like(paper, max(paper.max() // 2, 32))
+    return cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, dimmest), scale=255)

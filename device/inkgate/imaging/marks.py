@@ -1,6 +1,7 @@
 """Split the ink into connected marks."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -8,36 +9,46 @@ import numpy as np
 from inkgate.arrays import Darkness, Flags, Integers, Mask
 from inkgate.imaging.binarise import above, smooth
 
-SMALLEST_MARK = 14  # pixels; less is dust
+SHORTEST_MARK = 7  # pixels; less is dust
 
 
 @dataclass(frozen=True)
 class Marks:
-    outlines: list[Integers]  # each (points, 1, 2), as OpenCV draws them
+    """Some of the marks on a page."""
+
+    ink: Mask  # the whole page's
+    outlines: Sequence[Integers]  # the whole page's, dust included
+    indices: Integers  # which outlines are these marks'
     boxes: Integers  # (marks, 4): left, top, right, bottom
     lengths: Integers  # half the outline: about the length of a stroke, in pixels
 
     def __len__(self) -> int:
-        return len(self.outlines)
+        return len(self.indices)
 
     def only(self, chosen: Flags) -> "Marks":
-        outlines = [self.outlines[index] for index in np.flatnonzero(chosen)]
-        return replace(self, outlines=outlines, boxes=self.boxes[chosen], lengths=self.lengths[chosen])
+        return Marks(self.ink, self.outlines, self.indices[chosen], self.boxes[chosen], self.lengths[chosen])
 
     def bounds(self) -> Integers:
         return np.concatenate([self.boxes[:, :2].min(axis=0), self.boxes[:, 2:].max(axis=0)])
 
+    def area(self, mark: int) -> float:
+        return cv2.contourArea(self.outlines[self.indices[mark]])
+
     def cover(self, window: Integers) -> Mask:
         """Where these marks lie within a box, with their soft edges."""
-        left, top, right, bottom = map(int, window)
-        mask = np.zeros((bottom - top, right - left), np.uint8)
-        cv2.drawContours(mask, self.outlines, -1, (1,), cv2.FILLED, offset=(-left, -top))
+        left, top, right, bottom = window.tolist()
+        mask = self.ink[top:bottom, left:right].copy()
+        own = set(self.indices.tolist())
+        others = [outline for index, outline in enumerate(self.outlines) if index not in own]
+        cv2.drawContours(mask, others, -1, (0,), cv2.FILLED, offset=(-left, -top))
         return cv2.dilate(mask, np.ones((3, 3), np.uint8))
 
 
 def find_marks(page: Darkness, floor: int) -> Marks:
-    outlines = cv2.findContours(above(smooth(page), floor), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    kept = [outline for outline in outlines if len(outline) >= SMALLEST_MARK]
-    boxes = np.array([cv2.boundingRect(outline) for outline in kept], int).reshape(-1, 4)
+    ink = above(smooth(page), floor)
+    outlines = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    lengths = np.array([len(outline) // 2 for outline in outlines], int)
+    indices = np.flatnonzero(lengths >= SHORTEST_MARK)
+    boxes = np.array([cv2.boundingRect(outlines[index]) for index in indices], int).reshape(-1, 4)
     boxes[:, 2:] += boxes[:, :2]
-    return Marks(kept, boxes, np.array([len(outline) // 2 for outline in kept], int))
+    return Marks(ink, outlines, indices, boxes, lengths[indices])

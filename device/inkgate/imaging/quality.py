@@ -1,30 +1,51 @@
 """Refuse pictures that cannot be judged, in words that a clerk can act on."""
 
 import cv2
+import numpy as np
 
 from inkgate.arrays import Darkness, Integers, Mask
 from inkgate.errors import UnjudgeableError
 from inkgate.imaging.marks import Marks
 
-MOST_MARKS = 1500
+MOST_MARKS = 1500  # in a picture
+MOST_PIECES = 90  # in a signature; real ones have up to about 20
 SMALLEST_SIGNATURE = 48  # pixels along its longer side
-SHORTEST_CENTRELINE = 200  # pixels at the standard size
+# Pixels at the standard size, where real centre lines are 450 to 2,800 long and strokes 2 to 13 wide.
+SHORTEST_CENTRELINE, LONGEST_CENTRELINE = 200, 6000
+FINE_STROKE = 7
+BLURRIEST = 27  # a stroke's width times its edge's
+
 BLANK = "No signature can be seen. Sign again, in good light, with a darker pen."
+NOISY = "The picture is full of noise or print. Show only the signature, in good light."
 
 
 def require_writing(marks: Marks) -> Marks:
     if not len(marks):
         raise UnjudgeableError(BLANK)
     if len(marks) > MOST_MARKS:
-        raise UnjudgeableError("The picture is full of noise or print. Show only the signature, in good light.")
+        raise UnjudgeableError(NOISY)
     return marks
 
 
-def require_size(box: Integers) -> None:
+def require_signature(marks: Marks, box: Integers) -> None:
+    if len(marks) > MOST_PIECES:
+        raise UnjudgeableError(NOISY)
     if (box[2:] - box[:2]).max() < SMALLEST_SIGNATURE:
-        raise UnjudgeableError("The mark is too small to judge. Sign in full, or take the picture closer.")
+        raise UnjudgeableError("No signature can be seen, only a small mark. Sign in full, or take the picture closer.")
 
 
 def require_strokes(signature: Darkness, strokes: Mask, centreline: Mask) -> None:
-    if cv2.countNonZero(centreline) < SHORTEST_CENTRELINE:
+    length = cv2.countNonZero(centreline)
+    if length < SHORTEST_CENTRELINE:
         raise UnjudgeableError(BLANK)
+    if length > LONGEST_CENTRELINE:
+        raise UnjudgeableError(NOISY)
+    width = cv2.countNonZero(strokes) / length
+    if width > FINE_STROKE and width * _edge_width(signature, strokes, centreline) > BLURRIEST:
+        raise UnjudgeableError("The signature is blurred or blotted. Hold the paper still, check the focus, and retry.")
+
+
+def _edge_width(signature: Darkness, strokes: Mask, centreline: Mask) -> float:
+    """How many of the steepest steps it takes to get from paper to full ink."""
+    steps = cv2.morphologyEx(signature, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return float(np.percentile(signature[centreline > 0], 75) / max(np.percentile(steps[strokes > 0], 90), 1))

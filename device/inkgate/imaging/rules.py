@@ -21,6 +21,7 @@ THICKEST = 14  # pixels
 SQUARE = 0.08  # slope up to which a line counts as square to the picture
 SHORTEST, SHORTEST_TILTED = 0.5, 0.7  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
+SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
 EVENNESS = 0.75  # the faintest stretch of a rule against its usual weight
 LONGEST_GAP = 14  # pixels; dotted and dashed lines are rules too
 WAVER = 0.3  # pixels by which a rule's middle strays from straight, at the 80th percentile
@@ -51,11 +52,8 @@ def remove_rules(page: Darkness, floor: int) -> Darkness:
         return page
     level = [rule for rule in _find_rules(page, ink, left, width) if _spans(rule, width)]
     # A stem can be as straight as print, so an upright must also belong to a box or edge the picture.
-    upright = [
-        rule
-        for rule in _find_rules(page.T, ink.T, top, height)
-        if _ends_on(rule, level) or _edges(rule, len(page), left, width)
-    ]
+    uprights = _find_rules(page.T, ink.T, top, height) if level or _has_inked_side(ink, left, width) else []
+    upright = [rule for rule in uprights if _ends_on(rule, level) or _edges(rule, len(page), left, width)]
     if not level and not upright:
         return page
     page = page.copy()
@@ -80,9 +78,15 @@ def _ends_on(upright: Rule, level: list[Rule]) -> bool:
     return all(meetings) or any(distance < CORNER for distance in corners)
 
 
+def _has_inked_side(ink: Mask, left: int, width: int) -> bool:
+    side = int(SIDE * width) + THICKEST
+    inked = ink[:, left : left + width]
+    return max(inked[:, :side].any(axis=1).mean(), inked[:, -side:].any(axis=1).mean()) > 0.5
+
+
 def _edges(upright: Rule, page_height: int, left: int, width: int) -> bool:
     """Whether it runs off the picture, outside the writing: a box that was cut in cropping."""
-    outside = abs((upright.y(page_height / 2) - left) / width - 0.5) > 0.44
+    outside = abs((upright.y(page_height / 2) - left) / width - 0.5) > 0.5 - SIDE
     runs_off = min(upright.start, page_height - upright.stop) < LONGEST_GAP
     return outside and runs_off and abs(upright.slope) < SQUARE and upright.stop - upright.start > page_height / 2
 

@@ -1,5 +1,7 @@
 """Thin strokes to their centre lines (Guo and Hall, 1989), visiting ink pixels only."""
 
+from itertools import cycle
+
 import numpy as np
 
 from inkgate.arrays import Flags, Mask
@@ -22,6 +24,9 @@ def _removable(side: int) -> Flags:
 
 
 PASSES = (_removable(0), _removable(4))
+# Neighbours only ever vanish, so a pixel that no part of its neighbourhood makes removable is there to stay.
+IS_PART = np.arange(256)[:, None] & np.arange(256) == np.arange(256)
+UNSETTLED = (IS_PART & (PASSES[0] | PASSES[1])).any(axis=1)
 
 
 def thin(strokes: Mask) -> Mask:
@@ -30,11 +35,13 @@ def thin(strokes: Mask) -> Mask:
     pixels = centreline.reshape(-1)
     offsets = (NEIGHBOURS @ (strokes.shape[1], 1))[:, None]
     ink = np.flatnonzero(pixels.view(bool))
-    while True:
-        before = len(ink)
-        for removable in PASSES:
-            gone = removable.take((pixels.take(ink + offsets) * BITS).sum(axis=0, dtype=np.uint8))
-            pixels[ink[gone]] = 0
-            ink = ink[~gone]
-        if len(ink) == before:
-            return centreline
+    idle = 0
+    for removable in cycle(PASSES):
+        around = (pixels.take(ink + offsets) * BITS).sum(axis=0, dtype=np.uint8)
+        gone = ink[removable.take(around)]
+        idle = 0 if len(gone) else idle + 1
+        if idle == len(PASSES):
+            break
+        pixels[gone] = 0
+        ink = ink[(UNSETTLED & ~removable).take(around)]
+    return centreline

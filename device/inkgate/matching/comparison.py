@@ -8,7 +8,7 @@ import numpy as np
 from inkgate.arrays import Floats
 from inkgate.features.contour import MEASURES
 from inkgate.features.descriptor import Descriptor
-from inkgate.matching.copies import Originals
+from inkgate.matching.copies import Originals, copied_in_part
 from inkgate.matching.elastic import GridStack, Match
 
 ELASTIC = ("patchwork", "nearest", "mean")
@@ -27,6 +27,7 @@ class Comparison:
     spread: Floats  # the same, for each reference against the others, averaged
     intricacy: float  # the logarithm of the references' stroke length over their size
     references: int
+    nearest: int  # which reference is most like the query
 
 
 class Gallery:
@@ -34,7 +35,7 @@ class Gallery:
 
     def __init__(self, references: Sequence[Descriptor]) -> None:
         self.references = tuple(references)
-        self.originals = Originals([reference.points for reference in references])
+        self._originals = Originals(references)
         self.learned = GridStack([reference.learned for reference in references])
         self._gabor = GridStack([reference.gabor for reference in references])
         self._wavelets = np.array([reference.wavelet for reference in references])
@@ -58,7 +59,13 @@ class Gallery:
     def compare(self, query: Descriptor) -> Comparison:
         learned, gabor = self.learned.match(query.learned), self._gabor.match(query.gabor)
         distances = _distances(query, learned, gabor, self._wavelets, self._contours)
-        return Comparison(distances, self.spread, self.intricacy, len(self.references))
+        return Comparison(distances, self.spread, self.intricacy, len(self.references), int(learned.distances.argmin()))
+
+    def is_copy(self, query: Descriptor, comparison: Comparison, *, thoroughly: bool) -> bool:
+        """The thorough search is dearer, and matters only for a query that would be accepted."""
+        if self._originals.copied_whole(query) is not None:
+            return True
+        return thoroughly and copied_in_part(query, self.references[comparison.nearest])
 
 
 def _distances(query: Descriptor, learned: Match, gabor: Match, wavelets: Floats, contours: Floats) -> Floats:

@@ -1,7 +1,7 @@
-"""Know a copy of a reference, however it was turned, scaled or compressed.
+"""Know a copy of a reference, however it was turned, scaled, compressed or trimmed.
 
-Nobody signs twice along the same line. A query is turned to face each reference by its polar
-histogram, fitted to the likeliest (iterated closest points), and is a copy if it then lies on it.
+Nobody signs twice along the same line. A first guess lays the query over a reference, iterated
+closest points refine it, and the query is a copy if it then lies on that reference's centre line.
 """
 
 from collections.abc import Sequence
@@ -10,35 +10,72 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Floats
+from inkgate.features.descriptor import Descriptor
 
 RINGS, SECTORS = 6, 90
-LIKELY = 0.8  # the histograms' correlation, from which a fit is worth trying
+LIKELY = 0.85  # the polar histograms' correlation, from which a fit is worth trying
 PROBES = 96  # points of the query that are fitted
-ROUNDS = 6
 ON_THE_LINE = 2.0  # pixels at the standard size
-HOPELESS = 0.45  # share of points on the line, halfway through the fit
-COPIED = 0.9  # share of points on the line, at its end
+# Shares of the points that lie on the line. Two real signings reach 0.67 three times in a thousand.
+COPIED = 0.78
+HOPELESS = (0, 0.15, 0.25, 0.35, 0.45, 0.55, 0.6, 0.65)  # after each round
 
 
 class Originals:
-    def __init__(self, centrelines: Sequence[Floats]) -> None:
-        """Each centre line is (samples, 2), centred on the origin."""
-        self._centrelines = centrelines
-        self._spectra = np.array([_polar_spectrum(points) for points in centrelines])
+    def __init__(self, originals: Sequence[Descriptor]) -> None:
+        self._originals = originals
+        self._spectra = np.array([_polar_spectrum(original.points) for original in originals])
 
-    def copied_by(self, points: Floats) -> int | None:
-        """The index of the original that these points copy, if any."""
-        likeness = np.fft.irfft((self._spectra * _polar_spectrum(points).conj()).sum(axis=1), SECTORS)
-        original, sector = divmod(int(likeness.argmax()), SECTORS)
-        if likeness[original, sector] < LIKELY:
+    def copied_whole(self, query: Descriptor) -> int | None:
+        """The index of the original that the query copies, at any angle, if there is one."""
+        likeness = np.fft.irfft((self._spectra * _polar_spectrum(query.points).conj()).sum(axis=1), SECTORS)
+        index, sector = divmod(int(likeness.argmax()), SECTORS)
+        if likeness[index, sector] < LIKELY:
             return None
-        return (
-            original if overlap(points, self._centrelines[original], 2 * np.pi * sector / SECTORS) >= COPIED else None
-        )
+        original = self._originals[index].points
+        return index if overlap(query.points, original, turning(query.points, original, sector)) >= COPIED else None
+
+
+def copied_in_part(query: Descriptor, original: Descriptor) -> bool:
+    """Trimming a copy, or adding to it, moves its centre; so here the cells that look alike give the first guess."""
+    theirs = original.learned.vectors
+    partners = (query.learned.vectors @ theirs.T - np.square(theirs).sum(axis=1) / 2).argmax(axis=1)
+    pairs = np.hstack([query.anchors(), original.anchors()[partners]]).astype(np.float32)
+    pairs = pairs[~np.isnan(pairs).any(axis=1)]
+    if len(pairs) < 3:
+        return False
+    guess, _ = cv2.estimateAffine2D(pairs[:, :2].copy(), pairs[:, 2:].copy(), ransacReprojThreshold=8, maxIters=100)
+    return guess is not None and overlap(query.points, original.points, guess) >= COPIED
+
+
+def turning(points: Floats, original: Floats, sectors: int) -> Floats:
+    """The 2×3 map that turns centred points and brings them to the original's size."""
+    return cv2.getRotationMatrix2D((0, 0), -360 * sectors / SECTORS, _radius(original) / _radius(points))
+
+
+def overlap(points: Floats, original: Floats, guess: Floats) -> float:
+    """The share of the points that an affine map, refined from this 2×3 guess, can lay on the original."""
+    probes = np.ones((min(PROBES, len(points)), 3), np.float32)
+    probes[:, :2] = points[np.arange(len(probes)) * len(points) // len(probes)]
+    mapping = np.eye(3, dtype=np.float32)
+    mapping[:, :2] = guess.T
+    closeness = np.vstack([original.T, np.einsum("ij,ij->i", original, original) / -2])
+    best = 0.0
+    for hopeless in (*HOPELESS, 1):
+        moved = probes @ mapping
+        misses = original.take((moved @ closeness).argmax(axis=1), axis=0) - moved[:, :2]
+        squared = np.einsum("ij,ij->i", misses, misses)
+        best = max(best, np.count_nonzero(squared < ON_THE_LINE**2) / len(probes))
+        if not hopeless <= best < 0.95:
+            break
+        trusted = probes.T / np.square(1 + squared / 64)  # far points are strokes that one of the two lacks
+        # Closest points pull only across a stroke, so each step is lengthened.
+        mapping[:, :2] += 1.7 * cv2.solve(trusted @ probes, trusted @ misses)[1]
+    return best
 
 
 def _radius(points: Floats) -> float:
-    return float(np.sqrt(np.square(points).sum() / len(points))) + 1e-6
+    return float(np.linalg.norm(points)) / len(points) ** 0.5 + 1e-6
 
 
 def _polar_spectrum(points: Floats) -> Floats:
@@ -49,23 +86,3 @@ def _polar_spectrum(points: Floats) -> Floats:
     histogram = cv2.blur(np.sqrt(counts), (3, 1))
     histogram -= histogram.mean()
     return np.fft.rfft(histogram / (np.linalg.norm(histogram) + 1e-6))
-
-
-def overlap(points: Floats, original: Floats, angle: float) -> float:
-    """The share of the points that an affine map, starting from this turn, can lay on the original."""
-    probes = np.ones((min(PROBES, len(points)), 3), np.float32)
-    probes[:, :2] = points[np.arange(len(probes)) * len(points) // len(probes)]
-    cos, sin = np.array([np.cos(angle), np.sin(angle)]) * _radius(original) / _radius(points)
-    mapping = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
-    closeness = np.vstack([original.T, -np.square(original).sum(axis=1) / 2])
-    for round_ in range(ROUNDS):
-        moved = probes @ mapping
-        misses = original[(moved @ closeness).argmax(axis=1)] - moved[:, :2]
-        squared = np.square(misses).sum(axis=1)
-        share = np.count_nonzero(squared < ON_THE_LINE**2) / len(probes)
-        if share >= COPIED or (round_ >= ROUNDS // 2 and share < HOPELESS):
-            break
-        trusted = probes.T / (1 + squared / 25)  # far points are strokes that one of the two lacks
-        # Closest points pull only across a stroke, so each step is lengthened.
-        mapping[:, :2] += 1.7 * np.linalg.solve(trusted @ probes + 1e-3 * np.eye(3), trusted @ misses)
-    return float(share)

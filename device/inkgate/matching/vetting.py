@@ -40,7 +40,7 @@ def require_count(count: int) -> None:
 def require_distinct(samples: Sequence[Descriptor], labels: Sequence[str], on_file: int = 0) -> None:
     """The first `on_file` samples are references already, and are not in question."""
     for index in range(max(on_file, 1), len(samples)):
-        original = Originals([sample.points for sample in samples[:index]]).copied_by(samples[index].points)
+        original = Originals(samples[:index]).copied_whole(samples[index])
         if original is not None:
             raise EnrolmentError(f"{labels[index]} is a duplicate of {labels[original]}. Sign again to replace it.")
 

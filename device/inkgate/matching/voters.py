@@ -13,7 +13,7 @@ VOTERS = ("knn", "svm", "ensemble")
 EVIDENCE = (*DISTANCES, "spread", "intricacy", "fewness")
 PRIOR_WORTH = 1.0  # references; with few of them, their spread leans on that of signers at large
 SPREAD_WEIGHT = 0.7  # how much of a signer's own spread is forgiven
-SUREST = 0.002  # a vote of 0 or 1 has no finite log-odds
+SUREST = 0.0001  # a vote of 0 or 1 has no finite log-odds
 
 
 @dataclass(frozen=True)
