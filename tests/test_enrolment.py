@@ -35,11 +35,13 @@ def test_a_refusal_says_which_sample_and_keeps_nothing(references, samples, mess
     assert counts(verifier) == {}
 
 
-def test_force_skips_only_the_consistency_check(references):
+def test_force_keeps_an_odd_sample_but_never_a_duplicate(references):
     verifier = Verifier()
     with pytest.raises(InkgateError, match="duplicate"):
-        verifier.enroll("ada", [*references, references[0]], force=True)
-    assert verifier.enroll("ada", [*references, OTHER.sign(0)], force=True).references == 6
+        verifier.enroll("ada", [*references[:2], references[0]], force=True)
+    enrolment = verifier.enroll("ada", [*references, references[0], OTHER.sign(0)], force=True)
+    assert enrolment.references == 6
+    assert enrolment.warnings[0] == "sample 6 is a duplicate of sample 1, and was left out."
 
 
 def test_a_failure_halfway_through_keeps_nothing(verifier, hand, monkeypatch):

@@ -13,6 +13,7 @@ from inkgate.errors import SignerError, StoreError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import decode
 from inkgate.imaging.extract import extract_ink
+from inkgate.intake import Sample
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.shortlist import gist
 from inkgate.matching.vetting import FEWEST_REFERENCES
@@ -58,9 +59,9 @@ class Galleries:
     def picture(self, reference: Reference) -> Grey:
         return decode(io.BytesIO(self._store.references.image(reference)), f"Reference {reference.position}")
 
-    def add(self, signer: Signer, picture: Grey, descriptor: Descriptor, origin: Origin) -> Reference:
-        reference = self._store.references.add(signer, cv2.imencode(".png", picture)[1].tobytes(), origin)
-        self._cache.keep_descriptors({reference: descriptor.to_bytes()})
+    def add(self, signer: Signer, sample: Sample, origin: Origin) -> Reference:
+        reference = self._store.references.add(signer, cv2.imencode(".png", sample.picture)[1].tobytes(), origin)
+        self._cache.keep_descriptors({reference: sample.descriptor.to_bytes()})
         return reference
 
     def gists(self) -> tuple[list[Signer], Floats]:

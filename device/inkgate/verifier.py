@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-import numpy as np
-
 from inkgate import config
 from inkgate.arrays import Floats, Grey
 from inkgate.bundle.model import Bundle
@@ -13,7 +11,8 @@ from inkgate.errors import EnrolmentError, InkgateError, SignerError, Unjudgeabl
 from inkgate.features.descriptor import Descriptor
 from inkgate.galleries import Galleries
 from inkgate.imaging.decode import Picture, read_grey
-from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.imaging.extract import extract_ink
+from inkgate.intake import read_sample, take_in, without_duplicates
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.shortlist import shortlist
@@ -37,13 +36,6 @@ class Candidate:
     name: str
     score: float
     plausible: bool  # False where `verify` would reject the signature as theirs
-
-
-@dataclass(frozen=True)
-class _Sample:
-    label: str
-    picture: Grey
-    descriptor: Descriptor
 
 
 class Verifier:
@@ -97,35 +89,23 @@ class Verifier:
             raise SignerError(f"'{signer.name}' is already enrolled. Add to their references, or replace them.")
         kept = self._store.references.of(signer) if signer and add else []
         pictures = [images] if isinstance(images, str | os.PathLike) else list(images)
-        if not pictures:
-            raise EnrolmentError("No samples were given. Give pictures of the signature.")
-        vetting.require_count(len(kept) + len(pictures))
-        samples = [self._sample(picture, number) for number, picture in enumerate(pictures, 1)]
-        labels, descriptors = self._beside(kept, samples)
-        vetting.require_distinct(descriptors, labels, len(kept))
-        gallery = Gallery(descriptors)
-        if not force:
-            vetting.require_consistent(gallery, labels, self.bundle.limits, len(kept))
+        intake = take_in(pictures, self._labelled(kept), self.bundle, force=force)
 
         with self._store.database.writing():
             self._require_unchanged(name, signer)
             signer = signer or self.signers.create(name)
             if replace:
                 self._store.references.retire(self._store.references.of(signer))
-            added = [self._galleries.add(signer, sample.picture, sample.descriptor, "enrolled") for sample in samples]
+            added = [self._galleries.add(signer, sample, "enrolled") for sample in intake.samples]
             act = "add" if add else "replace" if replace else "enroll"
             self.signers.record_change(signer, act, references=[reference.id for reference in added], forced=force)
-        return Enrolment(
-            signer.name, len(descriptors), vetting.cautions(vetting.character(gallery), self.bundle.limits)
-        )
+        return Enrolment(signer.name, len(kept) + len(added), intake.warnings)
 
     def confirm(self, name: str, image: Picture) -> Reference:
         """Let a signature that a clerk has confirmed as the signer's own join their references."""
         signer = self.signers.get(name)
         references = self._store.references.of(signer)
-        sample = self._sample(image, 1)
-        labels, descriptors = self._beside(references, [sample])
-        vetting.require_distinct(descriptors, labels, len(references))
+        [sample], _ = without_duplicates([read_sample(image, 1, self.bundle)], self._labelled(references), force=False)
         # Only the enrolled ones judge it, or a forger could walk the references away step by step.
         enrolled = [reference for reference in references if reference.origin == "enrolled"]
         gallery = Gallery(self._galleries.descriptors(enrolled))
@@ -135,12 +115,12 @@ class Verifier:
             )
         confirmed = [reference for reference in references if reference.origin == "confirmed"]
         oldest = confirmed[: 1 - MOST_CONFIRMED]
-        vetting.require_count(len(descriptors) - len(oldest))
+        vetting.require_count(len(references) + 1 - len(oldest))
 
         with self._store.database.writing():
             self._require_unchanged(name, signer)
             self._store.references.retire(oldest)
-            added = self._galleries.add(signer, sample.picture, sample.descriptor, "confirmed")
+            added = self._galleries.add(signer, sample, "confirmed")
             self.signers.record_change(signer, "confirm", reference=added.id, retired=[old.id for old in oldest])
         return added
 
@@ -179,19 +159,9 @@ class Verifier:
         references, gallery = self._galleries.of(self.signers.get(name))
         return [self._galleries.picture(reference) for reference in references], gallery
 
-    def _sample(self, image: Picture, number: int) -> _Sample:
-        """Described from the crop that is kept, so that its descriptor is the same whenever it is made again."""
-        grey = read_grey(image)
-        label = f"sample {number}" if isinstance(image, np.ndarray) else os.fspath(image)
-        try:
-            picture = cut_out(grey)
-            return _Sample(label, picture, self.bundle.describe(extract_ink(picture)))
-        except UnjudgeableError as error:
-            raise EnrolmentError(f"{label}: {error}") from error
-
-    def _beside(self, references: list[Reference], samples: list[_Sample]) -> tuple[list[str], list[Descriptor]]:
-        labels = [f"reference {reference.position}" for reference in references] + [each.label for each in samples]
-        return labels, self._galleries.descriptors(references) + [each.descriptor for each in samples]
+    def _labelled(self, references: list[Reference]) -> dict[str, Descriptor]:
+        labels = (f"reference {reference.position}" for reference in references)
+        return dict(zip(labels, self._galleries.descriptors(references), strict=True))
 
     def _require_unchanged(self, name: str, signer: Signer | None) -> None:
         """Samples are vetted outside the write lock, so someone may have got in first."""

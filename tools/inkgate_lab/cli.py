@@ -97,6 +97,7 @@ def calibrate(data: tuple[Path, ...], output: Path, bundle: Path | None) -> None
 @references_option
 @click.option("--condition", type=click.Choice(list(CONDITIONS)), default="scan", show_default=True)
 @click.option("--level", type=click.Choice(LEVELS), default="default", show_default=True)
+@click.option("--force", is_flag=True, help="Enrol as `inkgate enroll --force` does.")
 @click.option("--draws", type=click.IntRange(1, 100), default=5, show_default=True, help="Enrolments of each writer.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--report", type=click.Path(file_okay=False, path_type=Path), default="inkgate-report", show_default=True)
@@ -107,6 +108,7 @@ def evaluate(
     references: int,
     condition: str,
     level: str,
+    force: bool,
     draws: int,
     seed: int,
     report: Path,
@@ -124,17 +126,19 @@ def evaluate(
     trials = run_trials(
         writers, loaded.archive.files, Protocol([condition], [references], draws, seed, seek_copies=True)
     )
-    table = tabulate(trials, loaded.panel.prior, loaded.limits).voted_on(loaded.panel)
+    limits = None if force else loaded.limits
+    table = tabulate(trials, loaded.panel.prior, limits).voted_on(loaded.panel)
     summary = {
         "bundle": loaded.version,
         "condition": condition,
         "references": references,
         "level": level,
+        "force": force,
         "draws": draws,
         "seed": seed,
         "left_out": left_out,
         "enrolments": len(trials),
-        "refused": sum(not is_enrolled(draw, loaded.limits) for draw in trials),
+        "refused": sum(not is_enrolled(draw, limits) for draw in trials),
         **summarise(table, loaded, level),
     }
     click.echo(json.dumps(summary) if as_json else as_text(summary))

@@ -30,7 +30,7 @@ def render(style: str, grey: Grey, rng: np.random.Generator, form: int = 0) -> G
 
 def own_ink(grey: Grey, rng: np.random.Generator) -> Floats:
     """The share of light absorbed, 0 to 1, by the signer's own pen, seen from a random distance."""
-    ink = np.pad(even_light(grey), PAPER_AROUND).astype(np.float32)
+    ink: Floats = np.pad(even_light(grey), PAPER_AROUND).astype(np.float32)
     scale = rng.uniform(0.55, 1.1)
     ink = cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return ink * np.float32(rng.uniform(0.6, 0.95) / max(ink.max(), 1))
@@ -44,8 +44,7 @@ def redraw(grey: Grey, rng: np.random.Generator) -> Floats:
     distance = cv2.distanceTransform(1 - centreline, cv2.DIST_L2, 5)
     radius = rng.uniform(0.8, 2.6) * (1 + rng.uniform(0, 0.15) * _patches(page.shape, 24, rng))
     depth = rng.uniform(0.45, 0.92) * (1 + rng.uniform(0, 0.15) * _patches(page.shape, 12, rng))
-    ink: Floats = (radius + 0.5 - distance).clip(0, 1) * depth.clip(0, 1)
-    return ink
+    return (radius + 0.5 - distance).clip(0, 1) * depth.clip(0, 1)
 
 
 def photograph(ink: Floats, rng: np.random.Generator) -> Grey:

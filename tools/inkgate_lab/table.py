@@ -58,8 +58,11 @@ class Table:
         return self.with_votes(np.vstack([self.votes[:0], *map(panel.votes, batches)]))
 
 
-def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits) -> Table:
-    """A refused enrolment misses all its genuine queries. Its forgeries are left out: they would flatter."""
+def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits | None) -> Table:
+    """A refused enrolment misses all its genuine queries. Its forgeries are left out: they would flatter.
+
+    With no limits, enrolments are forced.
+    """
     rows, comparisons = [], []
     for index, draw in enumerate(draws):
         enrolled = is_enrolled(draw, limits)
@@ -76,5 +79,7 @@ def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits)
     return table
 
 
-def is_enrolled(draw: Draw, limits: EnrolmentLimits) -> bool:
-    return draw.character is not None and draw.character.longest_hop <= limits.farthest
+def is_enrolled(draw: Draw, limits: EnrolmentLimits | None) -> bool:
+    if draw.character is None or limits is None:
+        return draw.character is not None
+    return not draw.has_duplicates and draw.character.longest_hop <= limits.longest_hop(draw.character.closeness)

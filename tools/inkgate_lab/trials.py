@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from inkgate.bundle.model import load_describer
-from inkgate.errors import EnrolmentError
 from inkgate.features.descriptor import Describer, Descriptor
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Comparison, Gallery
@@ -49,7 +48,8 @@ class Draw:
     writer: Writer
     condition: str
     references: tuple[Path, ...]
-    character: vetting.Character | None  # None when a sample was unreadable or a duplicate
+    character: vetting.Character | None  # None when not even a forced enrolment succeeds
+    has_duplicates: bool
     queries: list[Query]
 
 
@@ -106,8 +106,9 @@ def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: 
                         for kind in tried
                         for path in tried[kind]
                     ]
-                    character = gallery and vetting.character(gallery)
-                    draws.append(Draw(writer, condition, tuple(genuine[:count]), character, queries))
+                    character = vetting.character(gallery) if gallery else None
+                    repeats = gallery is not None and len(gallery.references) < count
+                    draws.append(Draw(writer, condition, tuple(genuine[:count]), character, repeats, queries))
     return draws
 
 
@@ -116,12 +117,13 @@ def _strangers(lenders: Iterable[dict[Path, Descriptor]], draw: int) -> dict[Pat
 
 
 def _enrol(samples: list[Descriptor | None]) -> Gallery | None:
+    """As a forced enrolment would; whether an unforced one is refused is settled later, from the draw."""
     readable = [sample for sample in samples if sample]
-    try:
-        vetting.require_distinct(readable, [""] * len(readable))
-    except EnrolmentError:
+    if len(readable) < len(samples):
         return None
-    return Gallery(readable) if len(readable) == len(samples) else None
+    repeats = vetting.duplicates(readable)
+    distinct = [sample for index, sample in enumerate(readable) if index not in repeats]
+    return Gallery(distinct) if len(distinct) >= vetting.FEWEST_REFERENCES else None
 
 
 def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None, seek_copies: bool) -> Query:

@@ -6,7 +6,7 @@ import click
 @click.command()
 @click.argument("name")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
-@click.option("--force", is_flag=True, help="Keep the samples even if they do not look alike.")
+@click.option("--force", is_flag=True, help="Keep samples that do not look alike, and leave out duplicates.")
 @click.option("--add", is_flag=True, help="Add to an enrolled signer's references.")
 @click.option("--replace", is_flag=True, help="Replace an enrolled signer's references.")
 def enroll(name: str, images: tuple[str, ...], force: bool, add: bool, replace: bool) -> None:

@@ -13,16 +13,13 @@ CORNERS = np.array([0, 1, WIDTH, WIDTH + 1])[:, None]
 
 
 def level(ink: Ink) -> Ink:
-    """Centre the ink and turn its long axis level.
+    """Centre the ink and turn it level.
 
-    The turn fades out for round and for upright signatures, whose axis would jump about.
+    The turn is by the regression line, damped: the principal axis of a round or upright signature jumps about.
     """
     points = ink.points - ink.points.mean(axis=0)
     (xx, xy), (_, yy) = points.T @ points
-    axis = np.arctan2(2 * xy, xx - yy) / 2
-    elongation = np.hypot(2 * xy, xx - yy) / (xx + yy + 1e-6)
-    angle = np.sign(axis) * np.interp(abs(axis), [0, 0.9, np.pi / 2], [0, 0.9, 0])
-    angle *= np.interp(elongation, [0.2, 0.6], [0, 1])
+    angle = np.arctan2(xy, xx + 0.3 * yy)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]], np.float32)
     return Ink(points @ turn, ink.steps @ turn, ink.qualities)
 

@@ -34,7 +34,8 @@ BANK = _bank()
 
 def gabor_patches(density: Floats) -> Floats:
     """(HEIGHT, WIDTH) → (cells, features): each cell holds the energies of a 4×4 patch that overlaps its neighbours."""
-    padded = cv2.copyMakeBorder(density, *[KERNEL // 2] * 4, cv2.BORDER_CONSTANT)
+    reach = KERNEL // 2
+    padded = cv2.copyMakeBorder(density, reach, reach, reach, reach, cv2.BORDER_CONSTANT)
     windows = sliding_window_view(padded, (KERNEL, KERNEL))[1::2, 1::2].reshape(-1, KERNEL * KERNEL)
     squared = np.square(windows @ BANK).reshape(HEIGHT // 2, WIDTH // 2, 2, -1)
     energy = np.sqrt(np.sqrt(squared[:, :, 0] + squared[:, :, 1]))

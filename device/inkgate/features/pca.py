@@ -11,5 +11,4 @@ class Projection:
     axes: Floats  # (inputs, components)
 
     def __call__(self, rows: Floats) -> Floats:
-        reduced: Floats = (rows - self.mean) @ self.axes
-        return reduced
+        return (rows - self.mean) @ self.axes

@@ -9,18 +9,21 @@ import numpy as np
 from inkgate.arrays import Darkness, Grey, Integers
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
+from inkgate.imaging.erase import erase_rules
 from inkgate.imaging.impulses import remove_impulses
 from inkgate.imaging.isolate import isolate_signature
 from inkgate.imaging.labels import remove_labels
 from inkgate.imaging.light import bare_paper, even_light
 from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import STANDARD_AREA, crop, shrink, standard_size, widen
-from inkgate.imaging.rules import remove_rules
+from inkgate.imaging.rules import Rules, find_rules
+from inkgate.imaging.scraps import remove_scraps
 from inkgate.imaging.thin import thin
 from inkgate.imaging.trace import Ink, trace
 
 LARGEST_VIEW = 700_000  # pixels; a larger picture is searched at a reduced size
 MARGIN = 12  # pixels of paper kept around a signature
+NO_RULES = Rules()
 
 Watcher = Callable[[str, Darkness], None]
 
@@ -63,24 +66,28 @@ def extract_ink(grey: Grey, watch: Watcher = _unwatched) -> Ink:
     return trace(centreline, signature)
 
 
-def find_signature(grey: Grey, watch: Watcher = _unwatched) -> Sighting:
+def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Rules = NO_RULES) -> Sighting:
+    """`known` holds rules that were seen from farther off; this close, they may be too short to tell."""
     view, factor = shrink(grey, LARGEST_VIEW)
     lit = even_light(view)
     watch("light", lit)
     clean = remove_impulses(lit)
     watch("median", clean)
     floor = ink_floor(clean)
-    page = remove_rules(clean, floor)
+    page = erase_rules(clean, known, floor)
+    rules = find_rules(page, floor)
+    page = erase_rules(page, rules, floor)
     watch("rules", page)
     marks = quality.require_writing(find_marks(page, floor))
-    writing = quality.require_writing(remove_labels(marks, page))
+    writing = quality.require_writing(remove_labels(remove_scraps(marks, rules), page))
     found = Sighting(grey, factor, page, floor, isolate_signature(writing))
 
     # A signature that is small in a large picture is looked at again, closer.
     if factor > 1 and crop(page, found.box(0)).size < STANDARD_AREA:
-        closer = crop(grey, found.box(2 * MARGIN) * factor)
-        if shrink(closer, LARGEST_VIEW)[1] < factor:
-            return find_signature(closer, watch)
+        box = found.box(2 * MARGIN)
+        closer = crop(grey, box * factor)
+        if (zoom := factor // shrink(closer, LARGEST_VIEW)[1]) > 1:
+            return find_signature(closer, watch, rules.closer(box[0], box[1], zoom))
     quality.require_signature(found.marks, found.box(0) * factor)
     return found
 

@@ -14,11 +14,14 @@ from inkgate.imaging.resize import crop
 from inkgate.imaging.rules import STEEPEST
 
 TALLEST = 0.8  # of the tallest mark
+SMALLEST_LETTER = 9  # pixels; smaller handwriting looks as regular as print
 SPARSEST = 0.27  # of its box that a printed letter or word fills
 SHORTEST_LINE = 2.2  # letter heights
-FEWEST_STEMS = 6.5  # upright strokes in a line: about four letters
-FEWEST_STEMS_IF_TINY, TINY = 4.5, 0.2  # a line this much lower than the tallest mark needs less proof
-ON_BASELINE, ON_TOPLINE, ON_EITHER = 0.35, 0.25, 0.76  # shares of the inked columns
+ON_BASELINE, ON_TOPLINE = 0.35, 0.25  # shares of the inked columns
+# The nearer a line's letters come to the tallest mark's height, the more proof it needs to be print.
+RELATIVE_HEIGHTS = (0.18, 0.4)
+FEWEST_STEMS = (4.5, 8.5)  # upright strokes; a letter has about two
+ON_EITHER = (0.75, 0.88)
 
 
 def remove_labels(marks: Marks, page: Darkness) -> Marks:
@@ -39,7 +42,7 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
     left, top, right, bottom = marks.boxes.T
     height = bottom - top
     small = np.flatnonzero(height <= TALLEST * height.max())
-    filled = np.array([marks.area(index) for index in small])
+    filled = np.array([marks.area(index) for index in small.tolist()])
     lines: list[list[int]] = []
     for index in sorted(small[filled >= SPARSEST * ((right - left) * height)[small]], key=left.__getitem__):
         for line in lines:
@@ -66,14 +69,15 @@ def _is_typeset(words: Darkness, tallest: int) -> bool:
     tops, bottoms = ink.argmax(axis=0)[columns], len(ink) - ink[::-1].argmax(axis=0)[columns]
     letter = np.sort(bottoms - tops)[len(columns) * 3 // 4]
     stems = np.count_nonzero(ink[:, 1:] > ink[:, :-1]) / letter
-    if letter < 6 or stems < (FEWEST_STEMS_IF_TINY if letter < TINY * tallest else FEWEST_STEMS):
+    if letter < SMALLEST_LETTER or stems < np.interp(letter / tallest, RELATIVE_HEIGHTS, FEWEST_STEMS):
         return False
     tolerance = max(letter / 24, 0.7)
     steepest = min(STEEPEST, len(ink) / ink.shape[1])
     rises = np.linspace(-steepest, steepest, 41)[:, None] * columns
     baseline = _best_share(bottoms - rises, tolerance)
     topline = _best_share(tops - rises, tolerance)
-    return bool(((baseline >= ON_BASELINE) & (topline >= ON_TOPLINE) & (baseline + topline >= ON_EITHER)).any())
+    either = np.interp(letter / tallest, RELATIVE_HEIGHTS, ON_EITHER)
+    return bool(((baseline >= ON_BASELINE) & (topline >= ON_TOPLINE) & (baseline + topline >= either)).any())
 
 
 def _best_share(heights: Floats, tolerance: float) -> Floats:
@@ -82,5 +86,4 @@ def _best_share(heights: Floats, tolerance: float) -> Floats:
     span = levels.max() + 2
     counts = np.bincount((levels + span * np.arange(len(levels))[:, None]).ravel(), minlength=span * len(levels))
     counts = counts.reshape(-1, span)
-    shares: Floats = (counts[:, 1:] + counts[:, :-1]).max(axis=1) / heights.shape[1]
-    return shares
+    return (counts[:, 1:] + counts[:, :-1]).max(axis=1) / heights.shape[1]

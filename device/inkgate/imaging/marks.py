@@ -49,6 +49,6 @@ def find_marks(page: Darkness, floor: int) -> Marks:
     outlines = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     lengths = np.array([len(outline) // 2 for outline in outlines], int)
     indices = np.flatnonzero(lengths >= SHORTEST_MARK)
-    boxes = np.array([cv2.boundingRect(outlines[index]) for index in indices], int).reshape(-1, 4)
+    boxes = np.array([cv2.boundingRect(outlines[index]) for index in indices.tolist()], np.int64).reshape(-1, 4)
     boxes[:, 2:] += boxes[:, :2]
     return Marks(ink, outlines, indices, boxes, lengths[indices])

@@ -13,7 +13,7 @@ SMALLEST_SIGNATURE = 48  # pixels along its longer side
 # Pixels at the standard size, where real centre lines are 450 to 2,800 long and strokes 2 to 13 wide.
 SHORTEST_CENTRELINE, LONGEST_CENTRELINE = 200, 6000
 FINE_STROKE = 7
-BLURRIEST = 27  # a stroke's width times its edge's
+BLURRIEST = 32  # a stroke's width times its edge's
 
 BLANK = "No signature can be seen. Sign again, in good light, with a darker pen."
 NOISY = "The picture is full of noise or print. Show only the signature, in good light."

@@ -39,4 +39,4 @@ def standard_size(signature: Darkness) -> Darkness:
     signature, _ = shrink(signature, 3 * STANDARD_AREA)
     scale = (STANDARD_AREA / max(signature.size, max(signature.shape) ** 2 / FLATTEST)) ** 0.5
     size = [max(round(side * scale), 1) for side in signature.shape[::-1]]
-    return cv2.copyMakeBorder(cv2.resize(signature, size), *[BORDER] * 4, cv2.BORDER_CONSTANT)
+    return cv2.copyMakeBorder(cv2.resize(signature, size), BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT)

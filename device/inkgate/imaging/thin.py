@@ -19,8 +19,7 @@ def _removable(side: int) -> Flags:
     crossings = (~straight & (diagonal | following)).sum(axis=0)
     arms = np.minimum((straight | diagonal).sum(axis=0), (diagonal | following).sum(axis=0))
     sheltered = (ring[1] | ring[2] | ~ring[7]) & ring[0]
-    removable: Flags = (crossings == 1) & (arms >= 2) & (arms <= 3) & ~sheltered
-    return removable
+    return (crossings == 1) & (arms >= 2) & (arms <= 3) & ~sheltered
 
 
 PASSES = (_removable(0), _removable(4))

@@ -70,7 +70,7 @@ def _walk(centreline: Mask) -> tuple[Integers, Integers]:
 def _read_along(pixels: Integers, signature: Darkness) -> Floats:
     """Rows of x and y, moved onto the ink's ridge, and of the logarithms of its amount and its depth."""
     width = signature.shape[1]
-    at = pixels @ (1, width)
+    at = pixels[:, 1] * width + pixels[:, 0]
     around = cv2.GaussianBlur(signature, (5, 5), 0).take(at + np.array([[0], [-1], [1], [-width], [width]]))
     here, left, right, up, down = around.astype(np.float32)
     sharpness = 2 * np.maximum(4 * here - left - right - up - down, 0.1 * here + 1)
@@ -80,5 +80,4 @@ def _read_along(pixels: Integers, signature: Darkness) -> Floats:
 
 
 def _compress(amount: Floats) -> Floats:
-    compressed: Floats = 0.6 * np.log1p(np.abs(amount))
-    return compressed
+    return 0.6 * np.log1p(np.abs(amount))

@@ -71,5 +71,4 @@ class Gallery:
 def _distances(query: Descriptor, learned: Match, gabor: Match, wavelets: Floats, contours: Floats) -> Floats:
     wavelet, contour = query.wavelet - wavelets.mean(axis=0), query.contour - contours.mean(axis=0)
     distances = [*learned.summary(), *gabor.summary(), np.sqrt(wavelet @ wavelet), np.abs(contour).mean()]
-    logarithms: Floats = np.log(np.maximum(distances, CLOSEST))
-    return logarithms
+    return np.log(np.maximum(distances, CLOSEST))

@@ -18,6 +18,7 @@ PROBES = 96  # points of the query that are fitted
 ON_THE_LINE = 2.0  # pixels at the standard size
 # Shares of the points that lie on the line. Two real signings reach 0.67 three times in a thousand.
 COPIED = 0.78
+DUPLICATE = 0.9  # an enrolment has many pairs, and nobody disguises a duplicate there
 HOPELESS = (0, 0.15, 0.25, 0.35, 0.45, 0.55, 0.6, 0.65)  # after each round
 
 
@@ -26,14 +27,14 @@ class Originals:
         self._originals = originals
         self._spectra = np.array([_polar_spectrum(original.points) for original in originals])
 
-    def copied_whole(self, query: Descriptor) -> int | None:
+    def copied_whole(self, query: Descriptor, least: float = COPIED) -> int | None:
         """The index of the original that the query copies, at any angle, if there is one."""
         likeness = np.fft.irfft((self._spectra * _polar_spectrum(query.points).conj()).sum(axis=1), SECTORS)
         index, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[index, sector] < LIKELY:
             return None
         original = self._originals[index].points
-        return index if overlap(query.points, original, turning(query.points, original, sector)) >= COPIED else None
+        return index if overlap(query.points, original, turning(query.points, original, sector)) >= least else None
 
 
 def copied_in_part(query: Descriptor, original: Descriptor) -> bool:

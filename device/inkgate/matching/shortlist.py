@@ -15,8 +15,7 @@ def _region_shares() -> Floats:
     """(regions, cells): overlapping windows, so that a stroke may move a little."""
     places = (LEARNED_POSITIONS / np.abs(LEARNED_POSITIONS).max(axis=0) + 1) / 2 * REGIONS - 0.5
     centres = np.mgrid[: REGIONS[0], : REGIONS[1]].reshape(2, -1).T
-    shares: Floats = np.exp(-2 * np.square(centres[:, None] - places).sum(axis=2)).astype(np.float32)
-    return shares
+    return np.exp(-2 * np.square(centres[:, None] - places).sum(axis=2)).astype(np.float32)
 
 
 REGION_SHARES = _region_shares()
@@ -26,8 +25,7 @@ def gist(samples: Sequence[Descriptor]) -> Floats:
     """One unit vector for one or more samples of a signature: their learned looks, pooled by region."""
     grids = [sample.learned for sample in samples]
     pooled = np.sum([(REGION_SHARES[:, grid.cells] * grid.weights) @ grid.vectors[:, :-2] for grid in grids], axis=0)
-    unit: Floats = pooled.ravel() / np.linalg.norm(pooled)
-    return unit
+    return pooled.ravel() / np.linalg.norm(pooled)
 
 
 def shortlist(query: Descriptor, gists: Floats) -> Integers:

@@ -9,7 +9,7 @@ from inkgate.arrays import Floats
 from inkgate.errors import EnrolmentError
 from inkgate.features.descriptor import Descriptor
 from inkgate.matching.comparison import Gallery
-from inkgate.matching.copies import Originals
+from inkgate.matching.copies import DUPLICATE, Originals
 
 FEWEST_REFERENCES, MOST_REFERENCES = 3, 30
 
@@ -19,15 +19,21 @@ class Character:
     """What a set of samples is like."""
 
     longest_hop: float  # the largest learned distance that must be crossed to link them all
+    closeness: float  # the median distance from a sample to its nearest
     intricacy: float
     variability: float  # the mean learned distance between them
 
 
 @dataclass(frozen=True)
 class EnrolmentLimits:
-    farthest: float  # a longer hop lies between two different signatures
+    farthest: float  # see `longest_hop`
+    loosest: float  # the closeness beyond which no more allowance is made
     simplest: float  # a signature less intricate than this is easy to forge
     most_variable: float  # so is one more variable than this
+
+    def longest_hop(self, closeness: float) -> float:
+        """A longer one lies between two different signatures. Steady signers are held to a shorter one."""
+        return float(self.farthest * min(closeness, self.loosest) ** 0.5)
 
 
 def require_count(count: int) -> None:
@@ -37,17 +43,18 @@ def require_count(count: int) -> None:
         raise EnrolmentError(f"Too many samples: {count}. A signer can have at most {MOST_REFERENCES} references.")
 
 
-def require_distinct(samples: Sequence[Descriptor], labels: Sequence[str], on_file: int = 0) -> None:
-    """The first `on_file` samples are references already, and are not in question."""
-    for index in range(max(on_file, 1), len(samples)):
-        original = Originals(samples[:index]).copied_whole(samples[index])
-        if original is not None:
-            raise EnrolmentError(f"{labels[index]} is a duplicate of {labels[original]}. Sign again to replace it.")
+def duplicates(samples: Sequence[Descriptor], on_file: int = 0) -> dict[int, int]:
+    """For each sample that repeats an earlier one, which. The first `on_file` are references already."""
+    found = {
+        index: Originals(samples[:index]).copied_whole(samples[index], DUPLICATE)
+        for index in range(max(on_file, 1), len(samples))
+    }
+    return {index: original for index, original in found.items() if original is not None}
 
 
 def require_consistent(gallery: Gallery, labels: Sequence[str], limits: EnrolmentLimits, on_file: int = 0) -> None:
-    kin = chain_distances(gallery.pairwise) <= limits.farthest
-    family = kin[:on_file].any(axis=0) if on_file else kin[kin.sum(axis=1).argmax()]
+    kin = chain_distances(gallery.pairwise) <= limits.longest_hop(character(gallery).closeness)
+    family = kin[:on_file].max(axis=0) if on_file else kin[kin.sum(axis=1).argmax()]
     if family.all():
         return
     if not on_file and 2 * family.sum() <= len(family):
@@ -70,7 +77,8 @@ def chain_distances(pairwise: Floats) -> Floats:
 def character(gallery: Gallery) -> Character:
     count = len(gallery.pairwise)
     variability = float(gallery.pairwise.sum() / (count * (count - 1)))
-    return Character(float(chain_distances(gallery.pairwise).max()), gallery.intricacy, variability)
+    closeness = float(np.median(np.sort(gallery.pairwise, axis=1)[:, 1]))
+    return Character(float(chain_distances(gallery.pairwise).max()), closeness, gallery.intricacy, variability)
 
 
 def cautions(samples: Character, limits: EnrolmentLimits) -> list[str]:

@@ -51,8 +51,7 @@ def opinion(voter: str, output: Floats) -> Floats:
     if voter == "svm":
         return value
     share = value * (1 - 2 * SUREST) + SUREST
-    odds: Floats = np.log(share / (1 - share))
-    return odds
+    return np.log(share / (1 - share))
 
 
 @dataclass(frozen=True)

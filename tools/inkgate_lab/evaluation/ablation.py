@@ -18,7 +18,7 @@ PROTOCOL = Protocol(conditions=("scan", "counter"), references=(5,), draws=8)
 
 def ablate(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
     """Rows of the mean EER in each condition, with each family left out in turn."""
-    table = tabulate(run_trials(writers, bundle.archive.files, PROTOCOL), bundle.panel.prior, bundle.limits)
+    table = tabulate(run_trials(writers, bundle.archive.files, PROTOCOL), bundle.panel.prior, None)
     families = np.array([name.split()[0] for name in EVIDENCE])
     rows = [["mean EER %", *PROTOCOL.conditions]]
     for family in [None, *dict.fromkeys(families[table.evidence[table.judged].std(axis=0) > 1e-3])]:

@@ -26,17 +26,13 @@ def rows(summary: dict[str, Any]) -> list[list[str]]:
 
 
 def notes(summary: dict[str, Any]) -> list[str]:
-    found = [
-        "Bundle {bundle}, condition {condition}, {references} references, {draws} draws, {level} level.".format_map(
-            summary
-        ),
-        "Left out: {trained_on} writers that the bundle was made with, {too_few} with too few genuine signatures.".format_map(
-            summary["left_out"]
-        ),
-        "{refused} of {enrolments} enrolments were refused; their genuine queries count as retries.".format_map(
-            summary
-        ),
+    lines = [
+        "Bundle {bundle}, condition {condition}, {references} references, {draws} draws, {level} level.",
+        "Left out: {left_out[trained_on]} writers that the bundle was made with, "
+        "{left_out[too_few]} with too few genuine signatures.",
+        "{refused} of {enrolments} enrolments were refused; their genuine queries count as retries.",
     ]
+    found = [line.format_map(summary) for line in lines]
     if apart := sorted(set(summary["sets"]) - set(summary["averaged_over"])):
         found.append(f"Not in the mean: {', '.join(apart)}.")
     if summary["mean_eer"] is None:

@@ -67,7 +67,7 @@ class Episodes:
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         """(episodes, GENUINE + FORGED, *canvas), each of another writer."""
         chosen = rng.choice(len(self._writers), min(count, len(self._writers)), replace=False, p=self._chances)
-        return np.array([_episode(*self._writers[index], rng) for index in chosen])
+        return np.array([_episode(self._writers[index], rng) for index in chosen])
 
 
 def _prepare(writer: Writer, *cache_key: object) -> tuple[list[Takes], list[Takes]]:
@@ -78,13 +78,13 @@ def _prepare(writer: Writer, *cache_key: object) -> tuple[list[Takes], list[Take
     return takes(writer.genuine), takes(writer.forged[:: len(writer.forged) // MOST_FORGERIES + 1])
 
 
-def _episode(genuine: list[Takes], forged: list[Takes], rng: np.random.Generator) -> list[Floats]:
+def _episode(writer: tuple[list[Takes], list[Takes]], rng: np.random.Generator) -> list[Floats]:
     # Mirrored, sheared and bent all alike, a writer and their forgers are new people.
     disguise = Warp.random(rng, turn=0.15, shear=0.25, stretch=0.2, wave=0.07)
     disguise.linear[:] *= rng.choice((-1, 1), 2, p=(0.35, 0.65))
     mix = rng.choice(MIXES, p=MIX_CHANCES)
     canvases = []
-    for signatures, count in ((genuine, GENUINE), (forged, FORGED)):
+    for signatures, count in zip(writer, (GENUINE, FORGED), strict=True):
         for index in rng.choice(len(signatures), count, replace=len(signatures) < count):
             slip = Warp.random(rng, turn=0.06, shear=0.02, stretch=0.03, wave=0.015)
             canvases.append(draw_canvas(level(slip(disguise(signatures[index][rng.choice(len(TAKES), p=mix)])))))

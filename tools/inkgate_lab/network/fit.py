@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
     ]
     optimiser = torch.optim.AdamW(groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.06)
-    parts = (network, optimiser, schedule)
+    parts: tuple[Any, ...] = (network, optimiser, schedule)
 
     roll = hashlib.sha256("".join(writer.digest for writer in writers).encode()).hexdigest()[:12]
     checkpoint = work / f"network-{roll}-{steps}.pt"
@@ -53,7 +54,7 @@ def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
         vectors, weights = grids(canvases, *network(canvases))
         loss = episode_loss(vectors.unflatten(0, batch.shape[:2]), weights.unflatten(0, batch.shape[:2]))
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
         schedule.step()
         losses.append(loss.item())

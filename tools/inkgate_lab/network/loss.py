@@ -14,6 +14,7 @@ from inkgate_lab.network.episodes import GENUINE
 
 SHARPNESS = 9.0
 SPREAD_WEIGHT = 0.55
+STRANGER_MARGIN = 0.35  # a stranger must lie this much farther off than a forger, in log distance
 
 
 def grids(canvases: Tensor, looks: Tensor, attention: Tensor) -> tuple[Tensor, Tensor]:
@@ -52,6 +53,7 @@ def episode_loss(vectors: Tensor, weights: Tensor) -> Tensor:
     others = [[other for other in range(GENUINE) if other != own % GENUINE] for own in range(vectors.shape[1])]
     far = torch.stack([distances(*episode, torch.tensor(others)) for episode in zip(vectors, weights, strict=True)])
     far = (far + 1e-4).log().mean(dim=2)
+    far = torch.cat([far[:, :-1], far[:, -1:] - STRANGER_MARGIN], dim=1)
     within = far[:, :GENUINE, None] - far[:, None, GENUINE:]
     # One threshold must serve all writers, once each one's own spread is allowed for.
     far = far - SPREAD_WEIGHT * far[:, :GENUINE].mean(dim=1, keepdim=True)

@@ -55,7 +55,7 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
     files = {"network.onnx": network} | fit_projections(not_among(roll(jurors), used) or used)
     draws = run_trials(jurors, files, CALIBRATION)
     limits, prior = enrolment_limits(draws), spread_prior(draws)
-    table, scales = cross_validate(tabulate(draws, prior, limits))
+    table, scales = cross_validate(tabulate(draws, prior, None))
     files |= export_voters(fit_voters(table), _unseen(table.evidence[table.judged]))
     say("ONNX Runtime agrees with scikit-learn on all three voters.")
     settings = {
@@ -72,7 +72,7 @@ def recalibrate(bundle: Bundle, writers: Sequence[Writer]) -> Archive:
     """The same models, with thresholds set on these writers."""
     draws = run_trials(writers, bundle.archive.files, replace(CALIBRATION, conditions=["scan"]))
     enrolment_limits(draws)  # refuses data in which nobody can enrol
-    table = tabulate(draws, bundle.panel.prior, bundle.limits).voted_on(bundle.panel)
+    table = tabulate(draws, bundle.panel.prior, None).voted_on(bundle.panel)
     manifest = bundle.archive.manifest
     listed = manifest["writers"] | {"other": manifest["writers"]["other"] | roll(writers)}
     levels = _as_settings(calibrate_levels(table, bundle.levels))

@@ -17,7 +17,7 @@ from inkgate_lab.trials import Draw, Protocol
 CALIBRATION = Protocol(conditions=("scan", "counter"), references=(3, 5, 10, 20), draws=4)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.85  # share of resamples of the writers in which each limit must hold
-REFUSED, WARNED = 0.003, 0.1  # shares of honest enrolments
+REFUSED, WARNED = 0.012, 0.1  # shares of honest enrolments
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,14 @@ def spread_prior(draws: Sequence[Draw]) -> SpreadPrior:
 
 
 def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
-    characters = [draw.character for draw in draws if draw.character]
+    characters = [draw.character for draw in draws if draw.character and len(draw.references) <= 5]
     if not characters:
         raise DataError("No writer could be enrolled. Each needs three or more clear, different genuine signatures.")
+    loosest = float(np.quantile([each.closeness for each in characters], 0.6))
+    hops = [each.longest_hop / min(each.closeness, loosest) ** 0.5 for each in characters]
     return EnrolmentLimits(
-        farthest=float(np.quantile([each.longest_hop for each in characters], 1 - REFUSED)),
+        farthest=float(np.quantile(hops, 1 - REFUSED)),
+        loosest=loosest,
         simplest=float(np.quantile([each.intricacy for each in characters], WARNED)),
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
@@ -65,7 +68,8 @@ def calibrate_levels(table: Table, before: dict[str, Level] | None = None) -> di
     counts = sorted({*by_count, *(before["default"].references if before else ())})
     levels = {}
     for name, promise in PROMISES.items():
-        accepts, rejects = [], []
+        accepts: list[float] = []
+        rejects: list[float] = []
         for count in counts:
             old = before[name].thresholds(count) if before else None
             conditions = by_count[count].by("condition").values() if count in by_count else []

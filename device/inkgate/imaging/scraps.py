@@ -1,0 +1,21 @@
+"""Drop what a form leaves behind once its rules are gone."""
+
+import numpy as np
+
+from inkgate.imaging.marks import Marks
+from inkgate.imaging.rules import CORNER, THICKEST, Rules
+
+LARGEST_SCRAP = 50  # pixels
+
+
+def remove_scraps(marks: Marks, rules: Rules) -> Marks:
+    """Slivers of a box along the picture's edge; and, at the ends of rules, round corners and the X to sign by."""
+    low, high = marks.boxes[:, :2], marks.boxes[:, 2:]
+    size, page = high - low, np.array(marks.ink.shape[::-1])
+    along = size[:, ::-1]
+    at_edge = (low <= 1) | (high >= page - 1)
+    scrap = (at_edge & (size <= THICKEST) & (along >= 5 * size) & (along < 0.6 * page[::-1])).any(axis=1)
+    if len(ends := rules.ends()):
+        by_an_end = (np.maximum(low[:, None] - ends, ends - high[:, None]).max(axis=2) < CORNER).any(axis=1)
+        scrap |= by_an_end & (size.max(axis=1) <= min(LARGEST_SCRAP, 0.6 * size[:, 1].max()))
+    return marks.only(~scrap)

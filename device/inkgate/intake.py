@@ -1,0 +1,70 @@
+"""Take in pictures as would-be references: read them, and refuse those that cannot serve."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgate.arrays import Grey
+from inkgate.bundle.model import Bundle
+from inkgate.errors import EnrolmentError, UnjudgeableError
+from inkgate.features.descriptor import Descriptor
+from inkgate.imaging.decode import Picture, read_grey
+from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.matching import vetting
+from inkgate.matching.comparison import Gallery
+
+
+@dataclass(frozen=True)
+class Sample:
+    label: str
+    picture: Grey
+    descriptor: Descriptor
+
+
+@dataclass(frozen=True)
+class Intake:
+    samples: list[Sample]
+    warnings: list[str]
+
+
+def take_in(images: Sequence[Picture], on_file: dict[str, Descriptor], bundle: Bundle, *, force: bool) -> Intake:
+    """`on_file` holds the references that stay, by label."""
+    if not images:
+        raise EnrolmentError("No samples were given. Give pictures of the signature.")
+    vetting.require_count(len(on_file) + len(images))
+    samples = [read_sample(image, number, bundle) for number, image in enumerate(images, 1)]
+    samples, warnings = without_duplicates(samples, on_file, force=force)
+    gallery = Gallery([*on_file.values(), *(sample.descriptor for sample in samples)])
+    if not force:
+        labels = [*on_file, *(sample.label for sample in samples)]
+        vetting.require_consistent(gallery, labels, bundle.limits, len(on_file))
+    return Intake(samples, warnings + vetting.cautions(vetting.character(gallery), bundle.limits))
+
+
+def read_sample(image: Picture, number: int, bundle: Bundle) -> Sample:
+    """Described from the crop that is kept, so that its descriptor is the same whenever it is made again."""
+    grey = read_grey(image)
+    label = f"sample {number}" if isinstance(image, np.ndarray) else os.fspath(image)
+    try:
+        picture = cut_out(grey)
+        return Sample(label, picture, bundle.describe(extract_ink(picture)))
+    except UnjudgeableError as error:
+        raise EnrolmentError(f"{label}: {error}") from error
+
+
+def without_duplicates(
+    samples: list[Sample], on_file: dict[str, Descriptor], *, force: bool
+) -> tuple[list[Sample], list[str]]:
+    """A duplicate is never kept: it would make the signer look steadier than they are.
+
+    It is refused or, under `force`, left out with a warning as long as enough others remain.
+    """
+    labels = [*on_file, *(sample.label for sample in samples)]
+    repeats = vetting.duplicates([*on_file.values(), *(sample.descriptor for sample in samples)], len(on_file))
+    findings = [f"{labels[index]} is a duplicate of {labels[original]}" for index, original in repeats.items()]
+    distinct = [sample for index, sample in enumerate(samples, len(on_file)) if index not in repeats]
+    if repeats and not (force and distinct and len(on_file) + len(distinct) >= vetting.FEWEST_REFERENCES):
+        raise EnrolmentError(f"{'; '.join(findings)}. Sign again to replace it.")
+    return distinct, [f"{finding}, and was left out." for finding in findings]
