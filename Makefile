@@ -5,7 +5,7 @@ NETWORK_STEPS ?= 22000
 # The version that built the default bundle.
 TORCH := torch==2.13.0
 
-.PHONY: demo test lint bundle figures
+.PHONY: demo test lint bundle figures speed
 
 demo: .venv/device
 	$(BIN)/inkgate demo
@@ -33,6 +33,10 @@ figures: .venv/dev
 		$(BIN)/inkgate-lab evaluate $(DATA) --level $$level --report inkgate-report/$$level || exit; done
 	$(BIN)/inkgate-lab identify $(DATA)
 	$(BIN)/inkgate-lab ablate $(DATA)
+
+# The run behind docs/performance.md.
+speed: .venv/dev
+	$(BIN)/python tools/speed.py ../shared
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -41,12 +41,10 @@ class Database:
         with self._explained(), self._engine.transaction("IMMEDIATE"):
             yield
 
-    def purge_journal(self) -> None:
-        """Deleted pages are zeroed in the database, but their old copies lie in the journal until this."""
-        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def close(self) -> None:
-        self._engine.close()
+    def purge_journal(self) -> bool:
+        """Deleted pages are zeroed in the database, but their old copies lie in the journal until this succeeds."""
+        [(busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not busy
 
     def _migrate(self) -> None:
         known = {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from inkgate.errors import SignerError
+from inkgate.errors import SignerError, StoreError
 from inkgate.store import clock
 from inkgate.store.database import Database
 from inkgate.store.log import Log
@@ -79,4 +79,7 @@ class Signers:
             signer = self.get(name)
             self._database.run("DELETE FROM signer WHERE id = ?", signer.id)
             self._log.append("erase", signer.id)
-        self._database.purge_journal()
+        if not self._database.purge_journal():
+            raise StoreError(
+                f"'{signer.name}' is erased, but stays in the journal while another program reads the store. Close it."
+            )
