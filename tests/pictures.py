@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.imaging.extract import extract_ink
-from inkgate.matching.copies import overlap, turning
+from inkgate.matching.copies import overlap_turned
 
 PAPER = 246
 
@@ -15,6 +15,14 @@ def turned(picture, degrees, scale=1.0):
     view = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, scale)
     view[:, 2] += ((side - width) / 2, (side - height) / 2)
     return cv2.warpAffine(picture, view, (side, side), borderValue=PAPER)
+
+
+def tilted(picture):
+    """As a camera sees it from one side."""
+    height, width = picture.shape
+    corners = np.float32([(0, 0), (width, 0), (width, height), (0, height)])
+    seen = corners + np.float32([(0, 0), (0, 0.1), (0, -0.1), (0, 0)]) * height
+    return cv2.warpPerspective(picture, cv2.getPerspectiveTransform(corners, seen), (width, height), borderValue=PAPER)
 
 
 def scaled(picture, factor):
@@ -48,7 +56,15 @@ def on_page(picture):
 
 
 def on_desk(picture):
-    return np.pad(np.pad(picture, 80, constant_values=PAPER), 120, constant_values=70)
+    sheet = np.pad(picture, 120, constant_values=PAPER)
+    desk = cv2.resize(np.random.default_rng(0).integers(50, 130, (150, 25), np.uint8), (1400, 950))
+    view = cv2.getRotationMatrix2D((0, 0), 1, 1) + np.array([(0, 0, 200), (0, 0, 220)])
+    return cv2.warpAffine(sheet, view, desk.shape[::-1], desk, borderMode=cv2.BORDER_TRANSPARENT)
+
+
+def under_lamp(picture):
+    y, x = np.ogrid[-1 : 1 : picture.shape[0] * 1j, -1 : 1 : picture.shape[1] * 1j]
+    return (picture * (1 - 0.3 * (x**2 + y**2))).astype(np.uint8)
 
 
 def on_line(picture):
@@ -90,4 +106,4 @@ def on_form(picture):
 def same_strokes(one, other):
     """The share of strokes in common, from the side that has fewer in common."""
     first, second = (ink.points - ink.points.mean(axis=0) for ink in map(extract_ink, (one, other)))
-    return min(overlap(one, other, turning(one, other, 0)) for one, other in ((first, second), (second, first)))
+    return min(overlap_turned(one, other, 0) for one, other in ((first, second), (second, first)))

@@ -50,8 +50,10 @@ def test_unreadable_files_get_a_line_each_and_the_rest_is_judged(inkgate, verifi
         ("verify nobody own.png forged.png", "Nobody is enrolled as 'nobody'"),
         ("verify ada", "Missing argument"),
         ("verify ada own.png --explain own.png", "would overwrite"),
-        ("verify ada own.png --explain nowhere/why.png", "cannot write"),
+        ("verify ada own.png --explain nowhere/why.png", "cannot be saved"),
         ("enroll ada own.png own.png own.png", "already enrolled"),
+        ("verify ada --explain forged.png own.png", "would overwrite"),
+        ("enroll own.png forged.png", "NAME first"),
         ("enroll bob own.png", "Too few"),
         ("signers erase bob", "Nobody is enrolled"),
     ],
@@ -69,6 +71,7 @@ def test_a_home_that_cannot_be_made_is_an_error(inkgate, home):
 
 def test_explain_draws_a_picture_for_each_image(inkgate, verifier, files):
     assert inkgate("verify", "ada", "own.png", "forged.png", "blank.png", "--explain", "why.png").returncode == 1
+    assert inkgate("verify", "ada", "own.png", "--explain", "why-1.png").returncode == 0
     banners = [Image.open(f"why-{number}.png").getpixel((2, 2)) for number in (1, 2, 3)]
     assert len(set(banners)) == 3
 

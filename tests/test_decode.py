@@ -20,14 +20,17 @@ def _transparent(grey):
         ("transparent.png", _transparent),
         ("deep.png", lambda grey: Image.fromarray(grey.astype(np.uint16) * 257)),
         ("deep.tif", lambda grey: Image.fromarray(grey.astype(np.uint16) * 257)),
+        ("ten-bit.png", lambda grey: Image.fromarray(grey.astype(np.uint16) * 4)),
         ("cmyk.JPG", lambda grey: Image.fromarray(grey).convert("CMYK")),
         ("امضا.webp", Image.fromarray),
         ("plain.bmp", Image.fromarray),
     ],
 )
 def test_files_as_people_save_them_give_the_same_pixels(references, name, convert):
-    convert(references[0]).save(name, quality=95) if name[-1] in "Gp" else convert(references[0]).save(name)
-    assert np.abs(read_grey(name).astype(int) - references[0]).mean() < 1.5
+    grey = references[0].copy()
+    grey[0, 0] = 255
+    convert(grey).save(name, **({"quality": 95} if name.endswith(("JPG", "webp")) else {}))
+    assert np.abs(read_grey(name).astype(int) - grey).mean() < 1.5
 
 
 def test_a_phone_photo_is_turned_upright(references):

@@ -66,7 +66,7 @@ def test_a_name_is_taken_whatever_its_case_or_unicode_form(references):
         verifier.enroll(" ＺOE\u0308  STRASSE", references)
 
 
-@pytest.mark.parametrize("name", ["", "  ", "two\nlines", "\x1b[31m", "x" * 201])
+@pytest.mark.parametrize("name", ["", "  ", "two\nlines", "\x1b[31m", "x" * 201, 1042])
 def test_some_things_are_not_names(references, name):
     with pytest.raises(InkgateError, match="cannot be a name"):
         Verifier().enroll(name, references)

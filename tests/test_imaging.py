@@ -42,6 +42,7 @@ def test_thinning_equals_scikit_images(page):
         pictures.peppered,
         pictures.on_page,
         pictures.on_desk,
+        pictures.under_lamp,
         pictures.on_line,
         pictures.on_dotted_line,
         pictures.in_box,

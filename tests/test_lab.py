@@ -68,7 +68,8 @@ def test_calibrate_says_what_it_cannot_measure(lab, genuine_only, bundle):
     result = lab("calibrate", genuine_only, "-o", "site.inkgate")
     assert "skilled forgeries accepted cannot be measured" in result.stdout
     site = Bundle.load(Path("site.inkgate"))
-    assert site.levels["default"].thresholds(5).reject != bundle.levels["default"].thresholds(5).reject
+    assert site.version != bundle.version
+    assert site.levels["default"].accept == bundle.levels["default"].accept
     assert (
         "leaving out 6 that the bundle was made with"
         in lab("evaluate", genuine_only, "--bundle", "site.inkgate").stderr

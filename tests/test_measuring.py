@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_curve
 
 from inkgate.matching.levels import Level
-from inkgate_lab.dataset import find_writers, not_among, roll, split
+from inkgate_lab.dataset import DataError, find_writers, not_among, roll, split
 from inkgate_lab.evaluation.metrics import equal_error_rate
 from inkgate_lab.samples import picture
 from inkgate_lab.table import MISS, Table
@@ -17,10 +17,18 @@ def table_of(writers=40, seed=0, **scores):
     kind = np.concatenate([[name] * len(values) for name, values in scores.items()])
     score = np.concatenate(list(scores.values())).astype(float)
     writer = np.random.default_rng(seed).integers(writers, size=len(kind)).astype(str)
-    same = {"draw": 0, "query": 0, "set_name": "set", "condition": "scan", "references": 5, "is_copy": False}
+    same = {"draw": 0, "set_name": "set", "condition": "scan", "references": 5, "is_copy": False}
     columns = {name: np.full(len(kind), value) for name, value in same.items()}
     votes = np.column_stack([score] * 3)
-    return Table(**columns, writer=writer, kind=kind, judged=score > MISS, evidence=votes, votes=votes)
+    return Table(
+        **columns,
+        query=np.arange(len(kind)),
+        writer=writer,
+        kind=kind,
+        judged=score > MISS,
+        evidence=votes,
+        votes=votes,
+    )
 
 
 @pytest.mark.parametrize("apart", [0, 1, 3])
@@ -61,6 +69,13 @@ def test_without_forgeries_no_accept_threshold_is_lowered():
     assert after.reject == [-3, pytest.approx(-1.9, abs=0.1)]
 
 
+@pytest.mark.parametrize(("writers", "count", "forged"), [(40, 20, -5), (2, 900, -5), (40, 900, MISS)])
+def test_thin_evidence_loosens_no_threshold_that_it_cannot_vouch_for(writers, count, forged):
+    before = dict.fromkeys(PROMISES, Level([5], accept=[7], reject=[-3]))
+    table = table_of(writers, genuine=[6] * 20, forged=[forged] * count)
+    assert calibrate_levels(table, before) == before
+
+
 def test_writers_are_known_by_their_files_and_split_apart():
     for number in range(10):
         Path(f"set/{number}/genuine").mkdir(parents=True)
@@ -75,6 +90,18 @@ def test_writers_are_known_by_their_files_and_split_apart():
     shutil.copytree("set/3", "other/renamed")
     Path("other/renamed/genuine/a.png").unlink()
     assert not_among(roll(writers), find_writers([Path("other")])) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    ["w/real/a w/forged/b", "w/genuine/a w/forgeries/b", "w/a w/forged/b", "w/a w/old/b", "w/genuine/a copy/genuine/a"],
+)
+def test_a_layout_that_could_be_misread_is_refused(files):
+    for file in (Path("set", name).with_suffix(".png") for name in files.split()):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(file.name)
+    with pytest.raises(DataError, match="/set/w"):
+        find_writers([Path("set")])
 
 
 @pytest.mark.parametrize("style", ["counter", "photo", "form"])

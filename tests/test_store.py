@@ -108,6 +108,8 @@ def test_references_moved_to_another_signer_do_not_open(verifier, sql):
 
 def test_descriptors_are_a_bounded_cache_that_changes_no_score(verifier, hand, sql, monkeypatch):
     score = verifier.verify("ada", hand.sign(5)).score
+    sql("UPDATE descriptor SET sealed = x'00'")
+    assert Verifier().verify("ada", hand.sign(5)).score == score
     sql("DELETE FROM descriptor")
     monkeypatch.setattr(cache, "MOST_DESCRIPTORS", 2)
     assert Verifier().verify("ada", hand.sign(5)).score == score

@@ -44,9 +44,15 @@ def test_a_copy_of_a_reference_gets_review(verifier, references, degrees, scale,
     assert "copy" in verdict.reason
 
 
-def test_a_copy_with_a_stroke_added_or_an_end_cut_off_is_not_accepted(verifier, references):
+def test_a_copy_of_a_replaced_reference_gets_review(verifier, hand, references):
+    verifier.enroll("ada", map(hand.sign, range(5, 10)), replace=True)
+    assert "copy" in verifier.verify("ada", references[0]).reason
+    assert verifier.verify("ada", references[0][:, :615]).decision != "accept"
+
+
+def test_a_copy_that_is_added_to_trimmed_or_tilted_is_not_accepted(verifier, references):
     added = cv2.ellipse(references[2].copy(), (640, 170), (30, 14), 0, 0, 200, 50, 2, cv2.LINE_AA)
-    for doctored in (added, references[2][:, :615]):
+    for doctored in (added, references[2][:, :615], pictures.tilted(references[2])):
         assert verifier.verify("ada", doctored).decision != "accept"
 
 

@@ -42,7 +42,8 @@ def row(job: str, ours: float, against: str, theirs: float) -> None:
 
 
 def verifications(verifier: Verifier, writers: Sequence[Writer], references: int) -> tuple[float, list[Path]]:
-    jobs, files = [], []
+    jobs: list[Callable[[], object]] = []
+    files: list[Path] = []
     for writer in writers:
         verifier.enroll(writer.digest, writer.genuine[:references], force=True, replace=True)
         queries = writer.genuine[references:][-QUERIES:] + writer.forged[:QUERIES]

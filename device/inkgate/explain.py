@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 
 from inkgate.arrays import Darkness, Floats, Grey
-from inkgate.errors import UnjudgeableError
+from inkgate.errors import InkgateError, UnjudgeableError
 from inkgate.features.canvas import HEIGHT, WIDTH, place
 from inkgate.features.descriptor import LEARNED, Descriptor
 from inkgate.imaging.decode import Picture, read_grey
@@ -19,6 +20,7 @@ from inkgate.matching.levels import Thresholds
 from inkgate.matching.verdict import Verdict
 from inkgate.verifier import Verifier
 
+SOFTWARE = "inkgate"
 PAGE_WIDTH, GUTTER, CAPTION = 1200, 16, 26  # pixels
 COLOURS = {"accept": "#16793a", "review": "#a86400", "reject": "#b3261e", "retry": "#a86400"}
 ALIKE, UNLIKE = np.array([70, 130, 190]), np.array([230, 70, 0])  # blue and orange suit colour-blind eyes
@@ -49,6 +51,26 @@ def draw_explanation(verifier: Verifier, name: str, image: Picture, verdict: Ver
     numbered = [(f"Reference {number}", Image.fromarray(each)) for number, each in enumerate(references, 1)]
     steps = [(STAGES[stage], _as_ink(picture)) for stage, picture in stages.items()]
     return stack([_headline(verdict), *tiles(query, 2), *tiles(numbered, 5), *votes, *tiles(steps, 3)])
+
+
+def require_free(file: Path) -> None:
+    """Only an earlier drawing may be overwritten."""
+    if file.suffix.lower() not in (".png", ".jpg", ".jpeg") or not file.parent.is_dir():
+        raise InkgateError(f"A drawing cannot be saved as {file}. Name a .png or .jpg file in a folder that exists.")
+    if file.exists() and file.stat().st_size:
+        with suppress(OSError), Image.open(file) as earlier:
+            if earlier.getexif().get(ExifTags.Base.Software) == SOFTWARE:
+                return
+        raise InkgateError(f"The drawing would overwrite {file}, which inkgate did not draw. Name another file.")
+
+
+def save_drawing(drawing: Image.Image, file: Path) -> None:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = SOFTWARE
+    try:
+        drawing.save(file, exif=exif)
+    except OSError as error:
+        raise InkgateError(f"{file} cannot be written ({error.strerror}). Name another file.") from error
 
 
 def tiles(pictures: Sequence[Tile], across: int) -> list[Image.Image]:

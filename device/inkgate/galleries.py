@@ -39,7 +39,8 @@ class Galleries:
         references = self._store.references.of(signer)
         if len(references) < FEWEST_REFERENCES:
             raise SignerError(f"'{signer.name}' no longer has references. Enrol them again.")
-        return references, Gallery(self.descriptors(references))
+        retired = self.descriptors(self._store.references.retired(signer))
+        return references, Gallery(self.descriptors(references), retired)
 
     def descriptors(self, references: list[Reference]) -> list[Descriptor]:
         saved = {reference: self._cache.descriptor(reference) for reference in references}

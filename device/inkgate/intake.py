@@ -14,6 +14,7 @@ from inkgate.imaging.decode import Picture, read_grey
 from inkgate.imaging.extract import cut_out, extract_ink
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
+from inkgate.matching.verdict import Decision
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,16 @@ def take_in(images: Sequence[Picture], on_file: dict[str, Descriptor], bundle: B
     if not force:
         labels = [*on_file, *(sample.label for sample in samples)]
         vetting.require_consistent(gallery, labels, bundle.limits, len(on_file))
+        if on_file and (odd := rejected(samples, list(on_file.values()), bundle)):
+            raise EnrolmentError(f"Inconsistent with the references: {odd}. Check the name, or force the enrolment.")
     return Intake(samples, warnings + vetting.cautions(vetting.character(gallery), bundle.limits))
+
+
+def rejected(samples: list[Sample], references: list[Descriptor], bundle: Bundle) -> str:
+    """The labels of the samples that these references reject."""
+    gallery = Gallery(references)
+    verdicts = {sample.label: bundle.judge(sample.descriptor, gallery, "default") for sample in samples}
+    return ", ".join(label for label, verdict in verdicts.items() if verdict.decision is Decision.REJECT)
 
 
 def read_sample(image: Picture, number: int, bundle: Bundle) -> Sample:

@@ -12,7 +12,7 @@ from inkgate.features.descriptor import Descriptor
 from inkgate.galleries import Galleries
 from inkgate.imaging.decode import Picture, read_grey
 from inkgate.imaging.extract import extract_ink
-from inkgate.intake import read_sample, take_in, without_duplicates
+from inkgate.intake import read_sample, rejected, take_in, without_duplicates
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.shortlist import shortlist
@@ -88,8 +88,9 @@ class Verifier:
         if signer and not (add or replace):
             raise SignerError(f"'{signer.name}' is already enrolled. Add to their references, or replace them.")
         kept = self._store.references.of(signer) if signer and add else []
-        pictures = [images] if isinstance(images, str | os.PathLike) else list(images)
-        intake = take_in(pictures, self._labelled(kept), self.bundle, force=force)
+        if isinstance(images, str) or not isinstance(images, Iterable) or getattr(images, "ndim", None) == 2:
+            raise EnrolmentError("Give the samples as a list of paths or arrays.")
+        intake = take_in(list(images), self._labelled(kept), self.bundle, force=force)
 
         with self._store.database.writing():
             self._require_unchanged(name, signer)
@@ -108,13 +109,12 @@ class Verifier:
         [sample], _ = without_duplicates([read_sample(image, 1, self.bundle)], self._labelled(references), force=False)
         # Only the enrolled ones judge it, or a forger could walk the references away step by step.
         enrolled = [reference for reference in references if reference.origin == "enrolled"]
-        gallery = Gallery(self._galleries.descriptors(enrolled))
-        if self.bundle.judge(sample.descriptor, gallery, self.level).decision is Decision.REJECT:
+        if rejected([sample], self._galleries.descriptors(enrolled), self.bundle):
             raise EnrolmentError(
                 f"The enrolled references reject {sample.label}. If the signature has changed, replace them."
             )
         confirmed = [reference for reference in references if reference.origin == "confirmed"]
-        oldest = confirmed[: 1 - MOST_CONFIRMED]
+        oldest = confirmed[: max(len(confirmed) + 1 - MOST_CONFIRMED, 0)]
         vetting.require_count(len(references) + 1 - len(oldest))
 
         with self._store.database.writing():

@@ -6,6 +6,7 @@ from inkgate.arrays import Floats
 from inkgate_lab.table import Table
 
 RESAMPLES = 500
+FEWEST_WRITERS = 5  # resampling fewer says nothing
 
 
 def shares_at_or_above(table: Table, thresholds: Floats, *kinds: str) -> list[Floats]:

@@ -14,6 +14,7 @@ from inkgate.config import LEVELS, bundle_file
 from inkgate.matching.vetting import FEWEST_REFERENCES, MOST_REFERENCES
 from inkgate_lab.conditions import CONDITIONS
 from inkgate_lab.dataset import DataError, Writer, find_writers, not_among
+from inkgate_lab.evaluation.text import aligned, as_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 data_argument = click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -74,21 +75,16 @@ def calibrate(data: tuple[Path, ...], output: Path, bundle: Path | None) -> None
     _require_folder_of(output)
     loaded = Bundle.load(bundle_file(bundle))
     writers, _ = _unseen(find_writers(data), loaded, FEWEST_REFERENCES)
-    calibrated = Bundle.of(recalibrate(loaded, writers))
+    calibrated = Bundle.of(recalibrate(loaded, writers, click.echo))
     calibrated.archive.write(output)
+    rows = [["level", "references", "accept from", "was", "reject below", "was"]]
     for name, level in calibrated.levels.items():
-        old, new = loaded.levels[name].thresholds(5), level.thresholds(5)
-        click.echo(
-            f"{name:8} accept {old.accept:+.2f} → {new.accept:+.2f}, reject {old.reject:+.2f} → {new.reject:+.2f}"
-        )
-    click.echo(f"{output}: bundle {calibrated.version}, from {len(writers)} writers; shown for five references.")
-    if not any(writer.forged for writer in writers):
-        click.echo(
-            "There are no forgeries, so the rate of skilled forgeries accepted cannot be measured. "
-            "No accept threshold was lowered."
-        )
-    if len(writers) < 2:
-        click.echo("There is one writer, so the rates of strangers accepted and rejected cannot be measured.")
+        for count in level.references:
+            new, old = level.thresholds(count), loaded.levels[name].thresholds(count)
+            rows.append(
+                [name, str(count), *(f"{each:+.2f}" for each in (new.accept, old.accept, new.reject, old.reject))]
+            )
+    click.echo(f"{aligned(rows)}\n{output}: bundle {calibrated.version}, calibrated on {len(writers)} writers")
 
 
 @lab.command()
@@ -117,7 +113,6 @@ def evaluate(
     """Measure a bundle on writers that it was not made with, and write a report."""
     from inkgate_lab.evaluation.report import write_report
     from inkgate_lab.evaluation.summary import summarise
-    from inkgate_lab.evaluation.text import as_text
     from inkgate_lab.table import is_enrolled, tabulate
     from inkgate_lab.trials import Protocol, run_trials
 
@@ -151,7 +146,6 @@ def evaluate(
 def ablate(data: tuple[Path, ...], bundle: Path | None) -> None:
     """Show what each family of features adds, cross-validated on the writers that the voters learned from."""
     from inkgate_lab.evaluation import ablation
-    from inkgate_lab.evaluation.text import aligned
 
     loaded = Bundle.load(bundle_file(bundle))
     writers = [writer for writer in find_writers(data) if writer.digest in loaded.archive.manifest["writers"]["voters"]]

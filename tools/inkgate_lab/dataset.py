@@ -41,28 +41,40 @@ class Writer:
 
 
 def find_writers(folders: Iterable[Path]) -> list[Writer]:
-    """Each folder may be one set, or hold several."""
-    writers: dict[str, Writer] = {}
+    """Each folder may be one set, or hold several. A layout that could be misread is refused."""
+    found: dict[Path, Writer] = {}
     for folder in folders:
-        found = list(_writers_under(folder.resolve(), depth=2)) if folder.is_dir() else []
-        if not found:
+        inside = list(_writers_under(folder.resolve(), depth=2)) if folder.is_dir() else []
+        if not inside:
             raise DataError(f"{folder} holds no writers. Lay it out as {LAYOUT}")
-        writers |= {writer.digest: writer for writer in found}
-    return list(writers.values())
+        found |= {writer.folder: writer for writer in inside}
+    owners: dict[str, Path] = {}
+    sets: dict[str, Path] = {}
+    for folder, writer in found.items():
+        if (twin := sets.setdefault(writer.set_name, folder.parent)) != folder.parent:
+            raise DataError(f"{twin} and {folder.parent} are two sets of one name. Rename one.")
+        for fingerprint in writer.fingerprints:
+            if (twin := owners.setdefault(fingerprint, folder)) != folder:
+                raise DataError(f"{twin} and {folder} hold the same picture, so are one writer. Keep one of them.")
+    return list(found.values())
 
 
 def _writers_under(folder: Path, depth: int) -> Iterator[Writer]:
-    children = {child.name: child for child in _visible(folder) if child.is_dir()}
-    kinds = {name.casefold(): child for name, child in children.items()}
-    if "genuine" in kinds:
-        genuine, forged = _images(kinds["genuine"]), _images(kinds["forged"]) if "forged" in kinds else ()
-        if genuine:
-            yield Writer(folder.parent.name, folder, genuine, forged)
-    elif not children and depth < 2 and (genuine := _images(folder)):
-        yield Writer(folder.parent.name, folder, genuine, ())
+    children = {child.name.casefold(): child for child in _visible(folder) if child.is_dir()}
+    pictures = _images(folder)
+    if "genuine" in children:
+        genuine, forged = (_images(children.pop(kind)) if kind in children else () for kind in ("genuine", "forged"))
+        if pictures or not genuine or any(map(_images, children.values())):
+            raise DataError(f"{folder} must keep its pictures in genuine/ and forged/, and some in the first.")
+        yield Writer(folder.parent.name, folder, genuine, forged)
+    elif pictures and depth < 2:
+        if children or folder.name.casefold().startswith(("forg", "fake")):
+            raise DataError(f"It is unclear whose pictures {folder} holds. Lay the data out as {LAYOUT}")
+        yield Writer(folder.parent.name, folder, pictures, ())
     elif depth:
         for child in children.values():
-            yield from _writers_under(child, depth - 1)
+            if not (child / "summary.json").exists():  # a report
+                yield from _writers_under(child, depth - 1)
 
 
 def _visible(folder: Path) -> list[Path]:

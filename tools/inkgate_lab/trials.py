@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -84,31 +85,24 @@ def _lend(models: dict[str, bytes], protocol: Protocol, writer: Writer) -> Descr
 
 
 def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: list[Described]) -> list[Draw]:
-    own = _describe(load_describer(models), writer, writer.genuine + writer.forged, protocol)
+    describe = load_describer(models)
+    own = _describe(describe, writer, writer.genuine + writer.forged, protocol)
     draws = []
-    for number in range(protocol.draws):
+    for number, condition in product(range(protocol.draws), protocol.conditions):
         order = np.random.default_rng([protocol.seed, writer.seed, number]).permutation(len(writer.genuine))
         genuine = [writer.genuine[index] for index in order]
-        for condition in protocol.conditions:
-            enrolled_as, shown_as = CONDITIONS[condition]
-            strangers = _strangers((lender[shown_as] for lender in lenders), number)
-            if shown_as == "form":  # a stranger must sign on this writer's form, not on their own
-                on_form = inks(writer, strangers, shown_as, protocol.seed)
-                describe = load_describer(models)
-                strangers = {path: describe(ink) for path, ink in on_form.items()}
-            shown = own[shown_as] | strangers
-            for count in protocol.references:
-                if count <= len(genuine):
-                    gallery = _enrol([own[enrolled_as].get(path) for path in genuine[:count]])
-                    tried = {"genuine": genuine[count:], "forged": list(writer.forged), "stranger": list(strangers)}
-                    queries = [
-                        _ask(gallery, kind, path, shown.get(path), protocol.seek_copies)
-                        for kind in tried
-                        for path in tried[kind]
-                    ]
-                    character = vetting.character(gallery) if gallery else None
-                    repeats = gallery is not None and len(gallery.references) < count
-                    draws.append(Draw(writer, condition, tuple(genuine[:count]), character, repeats, queries))
+        enrolled_as, shown_as = CONDITIONS[condition]
+        strangers = _strangers((lender[shown_as] for lender in lenders), number)
+        if shown_as == "form":  # a stranger must sign on this writer's form, not on their own
+            strangers = _describe(describe, writer, list(strangers), protocol)[shown_as]
+        shown = own[shown_as] | strangers
+        for count in (count for count in protocol.references if count <= len(genuine)):
+            gallery = _enrol([own[enrolled_as].get(path) for path in genuine[:count]])
+            tried = {"genuine": genuine[count:], "forged": list(writer.forged), "stranger": list(strangers)}
+            queries = [_ask(gallery, kind, path, shown.get(path), protocol) for kind in tried for path in tried[kind]]
+            character = vetting.character(gallery) if gallery else None
+            has_duplicates = gallery is not None and len(gallery.references) < count
+            draws.append(Draw(writer, condition, tuple(genuine[:count]), character, has_duplicates, queries))
     return draws
 
 
@@ -126,10 +120,13 @@ def _enrol(samples: list[Descriptor | None]) -> Gallery | None:
     return Gallery(distinct) if len(distinct) >= vetting.FEWEST_REFERENCES else None
 
 
-def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None, seek_copies: bool) -> Query:
+def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None, protocol: Protocol) -> Query:
     if not gallery or not query:
         return Query(kind, path, None)
     comparison = gallery.compare(query)
     return Query(
-        kind, path, comparison, seek_copies and gallery.is_copy(query, comparison, thoroughly=kind != "stranger")
+        kind,
+        path,
+        comparison,
+        protocol.seek_copies and gallery.is_copy(query, comparison, thoroughly=kind != "stranger"),
     )

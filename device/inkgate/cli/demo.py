@@ -22,10 +22,11 @@ SEED = 0
 )
 def demo(output: Path) -> None:
     """Enrol a synthetic signer on a throw-away store, then judge a signature and a forgery."""
-    from inkgate.explain import draw_explanation
+    from inkgate.explain import draw_explanation, require_free, save_drawing
     from inkgate.synthetic import SyntheticSigner
     from inkgate.verifier import Verifier
 
+    require_free(output)
     hand = SyntheticSigner(SEED)
     click.echo("These signatures are synthetic: a program drew them, not a person.\n")
     with tempfile.TemporaryDirectory() as home:
@@ -35,6 +36,6 @@ def demo(output: Path) -> None:
         for label, picture in (("their own", hand.sign(5)), ("a forgery", hand.forge(0))):
             verdict = verifier.verify(NAME, picture)
             click.echo(verdict_line(label, verdict))
-        draw_explanation(verifier, NAME, picture, verdict).save(output, "PNG")
+        save_drawing(draw_explanation(verifier, NAME, picture, verdict), output)
     click.echo(f"\n{output} shows where the forgery differs. Now try photos of your own:\n")
     click.echo("  inkgate enroll me 1.jpg 2.jpg 3.jpg 4.jpg 5.jpg\n  inkgate verify me 6.jpg --explain why.png")

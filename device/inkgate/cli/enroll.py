@@ -1,5 +1,7 @@
 """`inkgate enroll`."""
 
+from pathlib import Path
+
 import click
 
 
@@ -16,6 +18,8 @@ def enroll(name: str, images: tuple[str, ...], force: bool, add: bool, replace: 
     """
     from inkgate.verifier import Verifier
 
+    if Path(name).suffix == Path(images[0]).suffix != "" and Path(name).is_file():
+        raise click.UsageError(f"{name} is a picture. Give the signer's NAME first.")
     enrolment = Verifier().enroll(name, images, force, add=add, replace=replace)
     click.echo(f"{enrolment.name} is enrolled with {enrolment.references} references.")
     for warning in enrolment.warnings:

@@ -1,6 +1,7 @@
 """What every command shares: errors as one line on stderr, and the exit statuses."""
 
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -17,6 +18,7 @@ def complain(message: object) -> None:
 
 def run(command: click.Command) -> NoReturn:
     """No fault may exit 0, which means accept, nor 1, which is a verdict too."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # click would turn a closed pipe into 1
     try:
         sys.exit(command.main(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

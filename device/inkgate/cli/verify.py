@@ -8,7 +8,7 @@ import click
 
 from inkgate.cli.running import FAILED, NOT_ACCEPTED, complain
 from inkgate.config import LEVELS
-from inkgate.errors import UnreadableImageError
+from inkgate.errors import InkgateError, UnreadableImageError
 
 if TYPE_CHECKING:
     from inkgate.matching.verdict import Verdict
@@ -34,7 +34,7 @@ def verify(name: str, images: tuple[str, ...], as_json: bool, level: str, explai
     """
     from inkgate.verifier import Verifier
 
-    drawings = _drawings(explain, images) if explain else []
+    drawings = _drawings(explain, len(images)) if explain else []
     verifier = Verifier(level=level)
     status = 0
     for index, image in enumerate(images):
@@ -48,18 +48,22 @@ def verify(name: str, images: tuple[str, ...], as_json: bool, level: str, explai
         if verdict.decision != "accept":
             status = max(status, NOT_ACCEPTED)
         if drawings:
-            from inkgate.explain import draw_explanation
+            from inkgate.explain import draw_explanation, save_drawing
 
-            draw_explanation(verifier, name, image, verdict).save(drawings[index])
+            try:
+                save_drawing(draw_explanation(verifier, name, image, verdict), drawings[index])
+            except InkgateError as error:
+                complain(error)
+                status = FAILED
     return status
 
 
-def _drawings(file: Path, images: tuple[str, ...]) -> list[Path]:
-    if file.suffix.lower() not in (".png", ".jpg", ".jpeg") or not file.parent.is_dir():
-        raise click.UsageError(f"--explain cannot write {file}. Name a .png or .jpg file in a folder that exists.")
-    files = [file] if len(images) == 1 else [file.with_stem(f"{file.stem}-{n + 1}") for n in range(len(images))]
-    if {each.resolve() for each in files} & {Path(image).resolve() for image in images}:
-        raise click.UsageError(f"--explain {file} would overwrite a signature. Name another file.")
+def _drawings(file: Path, count: int) -> list[Path]:
+    from inkgate.explain import require_free
+
+    files = [file] if count == 1 else [file.with_stem(f"{file.stem}-{number + 1}") for number in range(count)]
+    for each in (file, *files):  # a forgotten FILE puts a signature in its place
+        require_free(each)
     return files
 
 

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from inkgate.features.runtime import OnnxModel
 from inkgate.features.wavelet import wavelet_bands
 from inkgate.imaging.trace import Ink
 
-LEARNED = Layout(HEIGHT // 4, WIDTH // 4, stiffness=0.006)
+CELL = 4  # canvas pixels
+LEARNED = Layout(HEIGHT // CELL, WIDTH // CELL, stiffness=0.006)
 GABOR = Layout(*gabor.GRID, stiffness=0.02)
 LEARNED_POSITIONS, GABOR_POSITIONS = LEARNED.positions(), GABOR.positions()
 
@@ -28,13 +30,14 @@ class Descriptor:
     contour: Floats
     points: Floats  # the levelled centre line, for knowing a copy
 
+    @cached_property
     def anchors(self) -> Floats:
-        """For each cell of the learned grid, the middle of its ink among `points`; NaN where it has none."""
-        x, y = place(self.points)[0].astype(int)
-        cell = y * LEARNED.rows // HEIGHT * LEARNED.columns + x * LEARNED.columns // WIDTH
-        cells = LEARNED.rows * LEARNED.columns
-        counts, *sums = (np.bincount(cell, each, cells)[self.learned.cells] for each in (None, *self.points.T))
-        return np.column_stack(sums) / np.where(counts, counts, np.nan)[:, None]
+        """For each cell of the learned grid, one of `points` that lies in it or nearest to it."""
+        rows, columns = np.divmod(self.learned.cells, LEARNED.columns)
+        centres = np.column_stack([columns, rows]).astype(np.float32) * CELL + (CELL - 1) / 2
+        points = self.points[::2]
+        placed, _ = place(points)
+        return points[(centres @ placed - np.square(placed).sum(axis=0) / 2).argmax(axis=1)]
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()

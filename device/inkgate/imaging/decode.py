@@ -57,8 +57,9 @@ def _require_size(size: tuple[int, ...], name: str) -> None:
 
 def _flatten(image: Image.Image) -> Grey:
     """Transparency is white paper."""
-    if image.mode.startswith("I"):  # Pillow clips 16 bits to 8 rather than scaling them
-        return (np.asarray(image) >> 8).astype(np.uint8)
+    if image.mode[0] in "IF":  # Pillow would clip these to 8 bits; and a scanner may fill only 10 or 12 of 16
+        deep = np.asarray(image, np.float32)
+        return cv2.convertScaleAbs(deep, alpha=255 / max(float(deep.max()), 1))
     if not image.has_transparency_data:
         return np.asarray(image.convert("L"))
     ink = image.convert("RGBA").convert("LA")

@@ -9,6 +9,7 @@ import numpy as np
 from inkgate.arrays import Darkness, Grey, Integers
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
+from inkgate.imaging.desk import remove_desk
 from inkgate.imaging.erase import erase_rules
 from inkgate.imaging.impulses import remove_impulses
 from inkgate.imaging.isolate import isolate_signature
@@ -55,7 +56,7 @@ def extract_ink(grey: Grey, watch: Watcher = _unwatched) -> Ink:
 
     `watch` is shown each stage's result. Raises `UnjudgeableError` unless there is one clear signature.
     """
-    found = find_signature(grey, watch)
+    found = find_signature(remove_desk(grey), watch)
     signature = smooth(standard_size(found.alone(margin=1)))
     watch("crop", signature)
     strokes = binarise(signature, found.floor)
@@ -94,7 +95,7 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Rules = NO_RU
 
 def cut_out(grey: Grey) -> Grey:
     """The signature at the picture's full resolution, with the print around it painted over."""
-    found = find_signature(grey)
+    found = find_signature(remove_desk(grey))
     box = found.box(MARGIN)
     original = crop(found.picture, box * found.factor)
     view, _ = shrink(found.picture, LARGEST_VIEW)

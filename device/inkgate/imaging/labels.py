@@ -27,9 +27,8 @@ ON_EITHER = (0.75, 0.88)
 def remove_labels(marks: Marks, page: Darkness) -> Marks:
     printed = np.zeros(len(marks), bool)
     for line in _lines_of_small_marks(marks):
-        words = marks.only(line)
-        box = words.bounds()
-        if _is_typeset(crop(page, box) * words.cover(box), tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
+        box = marks.only(line).bounds()
+        if _is_typeset(crop(page, box), tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
             # Dots, colons and accents were too small to join the line.
             reach = (box[3] - box[1]) * np.array([0.8, 0.25])
             printed |= ((marks.boxes[:, :2] >= box[:2] - reach) & (marks.boxes[:, 2:] <= box[2:] + reach)).all(axis=1)

@@ -23,6 +23,7 @@ SQUARE = 0.09  # slope up to which a line counts as square to the picture
 SHORTEST, SHORTEST_TILTED, SPANNING = 0.45, 0.7, 0.8  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
 SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
+LONGEST_STEM = 130  # pixels; over less than this, a letter's stem is often as straight as print
 EVENNESS = 0.75  # the faintest stretch of a rule against its usual weight
 LONGEST_GAP = 16  # pixels; dotted and dashed lines are rules too
 WAVER = 0.3  # pixels by which a rule's middle strays from straight, at the 80th percentile
@@ -105,7 +106,9 @@ def _ends_on(upright: Rule, level: list[Rule]) -> bool:
 def _has_inked_side(ink: Mask) -> bool:
     """Of ink cropped tight."""
     side = int(SIDE * ink.shape[1]) + THICKEST
-    return max(ink[:, :side].any(axis=1).mean(), ink[:, -side:].any(axis=1).mean()) > 0.5
+    # Even at a tilt, a box's side puts a good part of its length into one column.
+    fullest = max(strip.sum(axis=0, dtype=np.uint16).max() for strip in (ink[:, :side], ink[:, -side:]))
+    return bool(fullest > min(len(ink) / 2, 3 / SQUARE))
 
 
 def _edges(upright: Rule, page_height: int, inked: Sequence[int]) -> bool:
@@ -113,8 +116,8 @@ def _edges(upright: Rule, page_height: int, inked: Sequence[int]) -> bool:
     left, _, width, height = inked
     length = upright.stop - upright.start
     outside = abs((upright.y(upright.start + length / 2) - left) / width - 0.5) > 0.5 - SIDE
-    runs_off = min(upright.start, page_height - upright.stop) < LONGEST_GAP and length > height / 2
-    return outside and abs(upright.slope) < SQUARE and (runs_off or length > 0.85 * height)
+    runs_off = min(upright.start, page_height - upright.stop) < REACH and length > height / 2
+    return outside and abs(upright.slope) < SQUARE and length > LONGEST_STEM and (runs_off or length > 0.9 * height)
 
 
 def _find_lines(page: Darkness, ink: Mask, floor: int, left: int, width: int) -> list[Rule]:

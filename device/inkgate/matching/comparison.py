@@ -18,6 +18,7 @@ DISTANCES = (
     "wavelet",
     "contour",
 )
+NEAREST = DISTANCES.index("learned nearest")
 CLOSEST = 1e-3  # keeps the logarithm of a copy's distance finite
 
 
@@ -33,9 +34,12 @@ class Comparison:
 class Gallery:
     """A signer's references, two or more, made ready for comparing."""
 
-    def __init__(self, references: Sequence[Descriptor]) -> None:
+    def __init__(self, references: Sequence[Descriptor], retired: Sequence[Descriptor] = ()) -> None:
+        """`retired` references have no say in a score, but their copies are still known."""
+        self._retired = retired
+        self._retired_grids = GridStack([each.learned for each in retired]) if retired else None
         self.references = tuple(references)
-        self._originals = Originals(references)
+        self._originals = Originals([*references, *retired])
         self.learned = GridStack([reference.learned for reference in references])
         self._gabor = GridStack([reference.gabor for reference in references])
         self._wavelets = np.array([reference.wavelet for reference in references])
@@ -65,7 +69,14 @@ class Gallery:
         """The thorough search is dearer, and matters only for a query that would be accepted."""
         if self._originals.copied_whole(query) is not None:
             return True
-        return thoroughly and copied_in_part(query, self.references[comparison.nearest])
+        if not thoroughly:
+            return False
+        suspects = [(self.references[comparison.nearest], np.exp(comparison.distances[NEAREST]))]
+        if self._retired_grids:
+            distances = self._retired_grids.match(query.learned).distances
+            suspects.append((self._retired[int(distances.argmin())], distances.min()))
+        usual = np.exp(self.spread[NEAREST])
+        return any(copied_in_part(query, suspect, distance / usual) for suspect, distance in suspects)
 
 
 def _distances(query: Descriptor, learned: Match, gabor: Match, wavelets: Floats, contours: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Know a copy of a reference, however it was turned, scaled, compressed or trimmed.
+"""Know a copy of a reference, however it was turned, scaled, compressed, tilted or trimmed.
 
 Nobody signs twice along the same line. A first guess lays the query over a reference, iterated
 closest points refine it, and the query is a copy if it then lies on that reference's centre line.
@@ -14,15 +14,19 @@ from inkgate.features.descriptor import Descriptor
 
 RINGS, SECTORS = 6, 90
 LIKELY = 0.85  # the polar histograms' correlation, from which a fit is worth trying
-PROBES = 96  # points of the query that are fitted
+PROBES = 96  # points of the query that are fitted, at most
+UNIT = 100  # pixels; keeps the squared terms of the fit well conditioned
 ON_THE_LINE = 2.0  # pixels at the standard size
 # Shares of the points that lie on the line. Two real signings reach 0.67 three times in a thousand.
 COPIED = 0.78
 DUPLICATE = 0.9  # an enrolment has many pairs, and nobody disguises a duplicate there
-HOPELESS = (0, 0.15, 0.25, 0.35, 0.45, 0.55, 0.6, 0.65)  # after each round
+HALF_COPIED, UNCANNY = 0.5, (0.4, 0.65)  # less overlap will do for a query nearer than a hand can repeat itself
+HOPELESS = (0, 0.15, 0.28, 0.38, 0.48, 0.55, 0.62)  # after each round
 
 
 class Originals:
+    """Signatures that must not come back as queries."""
+
     def __init__(self, originals: Sequence[Descriptor]) -> None:
         self._originals = originals
         self._spectra = np.array([_polar_spectrum(original.points) for original in originals])
@@ -33,46 +37,70 @@ class Originals:
         index, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[index, sector] < LIKELY:
             return None
-        original = self._originals[index].points
-        return index if overlap(query.points, original, turning(query.points, original, sector)) >= least else None
+        return index if overlap_turned(query.points, self._originals[index].points, sector) >= least else None
 
 
-def copied_in_part(query: Descriptor, original: Descriptor) -> bool:
-    """Trimming a copy, or adding to it, moves its centre; so here the cells that look alike give the first guess."""
+def copied_in_part(query: Descriptor, original: Descriptor, nearness: float) -> bool:
+    """Trimming, tilting or adding to a copy moves its centre, so here cells that look alike give the first guess.
+
+    `nearness` is their learned distance over the usual one between this signer's references.
+    """
     theirs = original.learned.vectors
-    partners = (query.learned.vectors @ theirs.T - np.square(theirs).sum(axis=1) / 2).argmax(axis=1)
-    pairs = np.hstack([query.anchors(), original.anchors()[partners]]).astype(np.float32)
-    pairs = pairs[~np.isnan(pairs).any(axis=1)]
-    if len(pairs) < 3:
+    partners = (query.learned.vectors @ theirs.T - np.einsum("ij,ij->i", theirs, theirs) / 2).argmax(axis=1)
+    ours, targets = _terms(query.anchors), original.anchors[partners]
+    affine = cv2.estimateAffine2D(query.anchors, targets, ransacReprojThreshold=8, maxIters=60)[0]
+    if affine is None:
         return False
-    guess, _ = cv2.estimateAffine2D(pairs[:, :2].copy(), pairs[:, 2:].copy(), ransacReprojThreshold=8, maxIters=100)
-    return guess is not None and overlap(query.points, original.points, guess) >= COPIED
+    mapping = np.array([affine[:, 2], UNIT * affine[:, 0], UNIT * affine[:, 1], (0, 0), (0, 0)], np.float32)
+    for tolerance in (8, 6):
+        misses = targets - ours @ mapping
+        mapping += _fit(ours, misses, _trust(np.einsum("ij,ij->i", misses, misses), tolerance))
+    probes = _terms(_spread_over(query.points))
+    return _overlap(probes, probes @ mapping, original.points) >= float(
+        np.interp(nearness, UNCANNY, (HALF_COPIED, COPIED))
+    )
 
 
-def turning(points: Floats, original: Floats, sectors: int) -> Floats:
-    """The 2×3 map that turns centred points and brings them to the original's size."""
-    return cv2.getRotationMatrix2D((0, 0), -360 * sectors / SECTORS, _radius(original) / _radius(points))
+def overlap_turned(points: Floats, original: Floats, sectors: int) -> float:
+    """The share of centred points that can be laid on the original, starting from this turn."""
+    guess = cv2.getRotationMatrix2D((0, 0), -360 * sectors / SECTORS, _radius(original) / _radius(points))
+    probes = _spread_over(points)
+    return _overlap(_terms(probes), probes @ guess[:, :2].T.astype(np.float32), original)
 
 
-def overlap(points: Floats, original: Floats, guess: Floats) -> float:
-    """The share of the points that an affine map, refined from this 2×3 guess, can lay on the original."""
-    probes = np.ones((min(PROBES, len(points)), 3), np.float32)
-    probes[:, :2] = points[np.arange(len(probes)) * len(points) // len(probes)]
-    mapping = np.eye(3, dtype=np.float32)
-    mapping[:, :2] = guess.T
-    closeness = np.vstack([original.T, np.einsum("ij,ij->i", original, original) / -2])
+def _overlap(terms: Floats, moved: Floats, original: Floats) -> float:
+    halved_squares = np.einsum("ij,ij->i", original, original) / 2
     best = 0.0
     for hopeless in (*HOPELESS, 1):
-        moved = probes @ mapping
-        misses = original.take((moved @ closeness).argmax(axis=1), axis=0) - moved[:, :2]
+        misses = original.take((moved @ original.T - halved_squares).argmax(axis=1), axis=0) - moved
         squared = np.einsum("ij,ij->i", misses, misses)
-        best = max(best, np.count_nonzero(squared < ON_THE_LINE**2) / len(probes))
-        if not hopeless <= best < 0.95:
+        best = max(best, np.count_nonzero(squared < ON_THE_LINE**2) / len(moved))
+        if not hopeless <= best < DUPLICATE:
             break
-        trusted = probes.T / np.square(1 + squared / 64)  # far points are strokes that one of the two lacks
         # Closest points pull only across a stroke, so each step is lengthened.
-        mapping[:, :2] += 1.7 * cv2.solve(trusted @ probes, trusted @ misses)[1]
+        moved = moved + terms @ (1.7 * _fit(terms, misses, _trust(squared, 8)))
     return best
+
+
+def _spread_over(points: Floats) -> Floats:
+    return points[:: len(points) // PROBES + 1]
+
+
+def _terms(points: Floats) -> Floats:
+    """A map that is linear in these follows any turn or scale, and near enough a camera's perspective."""
+    x, y = points.T / UNIT
+    return np.array([np.ones_like(x), x, y, x * x, x * y]).T
+
+
+def _trust(squared_misses: Floats, tolerance: float) -> Floats:
+    """Far points are strokes that one of the two lacks."""
+    return np.square(1 + squared_misses / tolerance**2) ** -1
+
+
+def _fit(terms: Floats, targets: Floats, trust: Floats) -> Floats:
+    """Weighted least squares; all zeros where the points cannot settle it."""
+    weighted = terms.T * trust
+    return cv2.solve(weighted @ terms, weighted @ targets)[1]
 
 
 def _radius(points: Floats) -> float:

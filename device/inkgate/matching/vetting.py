@@ -26,12 +26,12 @@ class Character:
 
 @dataclass(frozen=True)
 class EnrolmentLimits:
-    farthest: float  # see `longest_hop`
+    farthest: float  # see `allowed_hop`
     loosest: float  # the closeness beyond which no more allowance is made
     simplest: float  # a signature less intricate than this is easy to forge
     most_variable: float  # so is one more variable than this
 
-    def longest_hop(self, closeness: float) -> float:
+    def allowed_hop(self, closeness: float) -> float:
         """A longer one lies between two different signatures. Steady signers are held to a shorter one."""
         return float(self.farthest * min(closeness, self.loosest) ** 0.5)
 
@@ -46,14 +46,14 @@ def require_count(count: int) -> None:
 def duplicates(samples: Sequence[Descriptor], on_file: int = 0) -> dict[int, int]:
     """For each sample that repeats an earlier one, which. The first `on_file` are references already."""
     found = {
-        index: Originals(samples[:index]).copied_whole(samples[index], DUPLICATE)
+        index: Originals(samples[:index]).copied_whole(samples[index], least=DUPLICATE)
         for index in range(max(on_file, 1), len(samples))
     }
     return {index: original for index, original in found.items() if original is not None}
 
 
 def require_consistent(gallery: Gallery, labels: Sequence[str], limits: EnrolmentLimits, on_file: int = 0) -> None:
-    kin = chain_distances(gallery.pairwise) <= limits.longest_hop(character(gallery).closeness)
+    kin = chain_distances(gallery.pairwise) <= limits.allowed_hop(character(gallery).closeness)
     family = kin[:on_file].max(axis=0) if on_file else kin[kin.sum(axis=1).argmax()]
     if family.all():
         return

@@ -12,7 +12,7 @@ from inkgate.matching.comparison import DISTANCES, Comparison
 VOTERS = ("knn", "svm", "ensemble")
 EVIDENCE = (*DISTANCES, "spread", "intricacy", "fewness")
 PRIOR_WORTH = 1.0  # references; with few of them, their spread leans on that of signers at large
-SPREAD_WEIGHT = 0.7  # how much of a signer's own spread is forgiven
+SPREAD_WEIGHT = 0.65  # how much of a signer's own spread is forgiven
 SUREST = 0.0001  # a vote of 0 or 1 has no finite log-odds
 
 

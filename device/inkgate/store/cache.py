@@ -1,5 +1,6 @@
 """What one bundle has derived from the references. All of it can be made again from their images."""
 
+from inkgate.errors import StoreError
 from inkgate.store.database import Database
 from inkgate.store.references import Reference
 from inkgate.store.signers import COLUMNS, Signer
@@ -20,17 +21,18 @@ class Cache:
         rows = self._database.run(
             "SELECT sealed FROM descriptor WHERE reference_id = ? AND bundle = ?", reference.id, self._bundle
         )
-        return self._vault.open(rows[0][0], f"{reference.place}/{self._bundle}") if rows else None
+        return self._open(rows[0][0], reference.place) if rows else None
 
     def keep_descriptors(self, descriptors: dict[Reference, bytes]) -> None:
         with self._database.writing():
             for reference, descriptor in descriptors.items():
                 self._database.run(
                     "INSERT INTO descriptor (reference_id, bundle, key_id, sealed) "
-                    "SELECT id, ?, ?, ? FROM reference WHERE id = ? ON CONFLICT DO NOTHING",
+                    "SELECT id, ?, ?, ? FROM reference WHERE id = ? "
+                    "ON CONFLICT (reference_id, bundle) DO UPDATE SET sealed = excluded.sealed",
                     self._bundle,
                     self._vault.key_id,
-                    self._vault.seal(descriptor, f"{reference.place}/{self._bundle}"),
+                    self._seal(descriptor, reference.place),
                     reference.id,
                 )
             self._database.run(
@@ -44,7 +46,7 @@ class Cache:
             "AND revision = signer.revision AND bundle = ?) FROM signer",
             self._bundle,
         )
-        return {Signer(*row[:-1]): row[-1] and self._vault.open(row[-1], f"{row[0]}/{self._bundle}") for row in rows}
+        return {Signer(*row[:-1]): row[-1] and self._open(row[-1], row[0]) for row in rows}
 
     def keep_gist(self, signer: Signer, gist: bytes) -> None:
         with self._database.writing():
@@ -55,6 +57,16 @@ class Cache:
                 signer.revision,
                 self._bundle,
                 self._vault.key_id,
-                self._vault.seal(gist, f"{signer.id}/{self._bundle}"),
+                self._seal(gist, signer.id),
                 signer.id,
             )
+
+    def _seal(self, secret: bytes, owner: str) -> bytes:
+        return self._vault.seal(secret, f"{owner}/{self._bundle}")
+
+    def _open(self, sealed: bytes, owner: str) -> bytes | None:
+        """A damaged row is as good as none."""
+        try:
+            return self._vault.open(sealed, f"{owner}/{self._bundle}")
+        except StoreError:
+            return None

@@ -32,8 +32,8 @@ class Database:
             cursor = self._engine.execute_sql(sql.replace("?", self._engine.param), values)
             return list(cursor.fetchall()) if cursor.description else []
 
-    def insert(self, table: str, columns: str, values: Sequence[object], on_conflict: str = "") -> None:
-        self.run(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))}) {on_conflict}", *values)
+    def insert(self, table: str, columns: str, values: Sequence[object]) -> None:
+        self.run(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))})", *values)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from inkgate.store.signers import Signer
 from inkgate.store.vault import Vault
 
 Origin = Literal["enrolled", "confirmed"]
+LATEST_RETIRED = 30  # a query is checked for being a copy of this many
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,14 @@ class References:
         self._vault = vault
 
     def of(self, signer: Signer) -> list[Reference]:
-        rows = self._database.run(
-            "SELECT id, signer_id, position, origin, added_at FROM reference "
-            "WHERE signer_id = ? AND retired_at IS NULL ORDER BY position",
-            signer.id,
-        )
+        return self._select("retired_at IS NULL ORDER BY position", signer)
+
+    def retired(self, signer: Signer) -> list[Reference]:
+        return self._select(f"retired_at IS NOT NULL ORDER BY position DESC LIMIT {LATEST_RETIRED}", signer)
+
+    def _select(self, which: str, signer: Signer) -> list[Reference]:
+        columns = "id, signer_id, position, origin, added_at"
+        rows = self._database.run(f"SELECT {columns} FROM reference WHERE signer_id = ? AND {which}", signer.id)
         return [Reference(*row) for row in rows]
 
     def image(self, reference: Reference) -> bytes:
@@ -57,4 +61,3 @@ class References:
         """They no longer count, but stay on file: past decisions rest on them."""
         for reference in references:
             self._database.run("UPDATE reference SET retired_at = ? WHERE id = ?", clock.now(), reference.id)
-            self._database.run("DELETE FROM descriptor WHERE reference_id = ?", reference.id)

@@ -28,8 +28,9 @@ def alone(table: Table, voter: str) -> Table:
 
 
 def mean_eer(table: Table) -> Estimate | None:
-    found = {name: eer for name, rows in table.by("set_name").items() if (eer := equal_error_rate(rows))}
-    return Estimate.mean([found[name] for name in sorted(main_sets(found))]) if found else None
+    sets = table.by("set_name")
+    found = [eer for name in sorted(main_sets(sets)) if (eer := equal_error_rate(sets[name]))]
+    return Estimate.mean(found) if found else None
 
 
 def summarise(table: Table, bundle: Bundle, level: str) -> dict[str, Any]:

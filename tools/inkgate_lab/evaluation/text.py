@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from inkgate_lab.bootstrap import FEWEST_WRITERS
+
 RATES = [
     ("genuine", "accept"),
     ("genuine", "reject"),
@@ -35,10 +37,12 @@ def notes(summary: dict[str, Any]) -> list[str]:
     found = [line.format_map(summary) for line in lines]
     if apart := sorted(set(summary["sets"]) - set(summary["averaged_over"])):
         found.append(f"Not in the mean: {', '.join(apart)}.")
+    if small := [name for name, each in summary["sets"].items() if each["writers"] < FEWEST_WRITERS]:
+        found.append(f"With so few writers, the intervals for {', '.join(small)} are far too narrow.")
     if summary["mean_eer"] is None:
         return [
             *found,
-            "There are no forgeries beside genuine queries, so the EER on skilled forgeries is not measured.",
+            "No set in the mean has forgeries, so the EER on skilled forgeries is not measured.",
         ]
     voters = ", ".join(f"{voter} {eer:.1f}%" for voter, eer in summary["voters"].items())
     return [*found, f"Mean EER of each voter alone: {voters}."]

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from inkgate.arrays import Floats
 from inkgate.bundle.archive import Archive
 from inkgate.bundle.model import Bundle
 from inkgate.bundle.selftest import self_test_scores
@@ -15,8 +16,15 @@ from inkgate.matching.levels import Level
 from inkgate.matching.vetting import FEWEST_REFERENCES
 from inkgate.synthetic import SyntheticSigner
 from inkgate_lab.dataset import DataError, Writer, main_sets, not_among, roll, split
-from inkgate_lab.table import tabulate
-from inkgate_lab.training.calibration import CALIBRATION, calibrate_levels, enrolment_limits, spread_prior
+from inkgate_lab.table import Table, tabulate
+from inkgate_lab.training.calibration import (
+    CALIBRATION,
+    PROMISES,
+    calibrate_levels,
+    enrolment_limits,
+    spread_prior,
+    suffices,
+)
 from inkgate_lab.training.export import export_voters
 from inkgate_lab.training.projections import fit_projections
 from inkgate_lab.training.voters import cross_validate, fit_voters
@@ -58,6 +66,7 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
     table, scales = cross_validate(tabulate(draws, prior, None))
     files |= export_voters(fit_voters(table), _unseen(table.evidence[table.judged]))
     say("ONNX Runtime agrees with scikit-learn on all three voters.")
+    _say_what_is_unmeasured(table, say)
     settings = {
         "spread": asdict(prior),
         "scales": {voter: asdict(scale) for voter, scale in scales.items()},
@@ -68,15 +77,28 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
     return _with_self_test(settings, files)
 
 
-def recalibrate(bundle: Bundle, writers: Sequence[Writer]) -> Archive:
+def recalibrate(bundle: Bundle, writers: Sequence[Writer], say: Say) -> Archive:
     """The same models, with thresholds set on these writers."""
     draws = run_trials(writers, bundle.archive.files, replace(CALIBRATION, conditions=["scan"]))
     enrolment_limits(draws)  # refuses data in which nobody can enrol
     table = tabulate(draws, bundle.panel.prior, None).voted_on(bundle.panel)
+    _say_what_is_unmeasured(table, say)
     manifest = bundle.archive.manifest
     listed = manifest["writers"] | {"other": manifest["writers"]["other"] | roll(writers)}
     levels = _as_settings(calibrate_levels(table, bundle.levels))
     return Archive.of(manifest | {"levels": levels, "writers": listed}, bundle.archive.files)
+
+
+def _say_what_is_unmeasured(table: Table, say: Say) -> None:
+    promise = PROMISES["default"]
+    rates = [
+        ("forged", promise.forged_accepted, "skilled forgeries accepted", "No accept threshold was lowered."),
+        ("genuine", promise.genuine_rejected, "genuine signatures rejected", "No reject threshold was raised."),
+        ("stranger", promise.strangers_accepted, "strangers accepted", ""),
+    ]
+    for kind, limit, rate, outcome in rates:
+        if not suffices(table, kind, limit):
+            say(f"The rate of {rate} cannot be measured: it takes {3 / limit:.0f} tries or more. {outcome}".strip())
 
 
 def _with_forgeries(writers: Sequence[Writer]) -> list[Writer]:
@@ -87,7 +109,7 @@ def _as_settings(levels: dict[str, Level]) -> dict[str, Any]:
     return {name: asdict(level) for name, level in levels.items()}
 
 
-def _unseen(evidence: Any) -> Any:
+def _unseen(evidence: Floats) -> Floats:
     """Rows that no voter was fitted on: points between pairs of real ones."""
     first, second = evidence[np.random.default_rng(0).integers(len(evidence), size=(2, CHECKED_ROWS))]
     return np.float32(0.9) * first + np.float32(0.1) * second

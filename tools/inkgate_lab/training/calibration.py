@@ -1,15 +1,16 @@
 """Set the thresholds of each level, and the limits on enrolment, from trials on unseen writers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from inkgate.arrays import Floats
-from inkgate.matching.levels import Level
-from inkgate.matching.vetting import EnrolmentLimits
+from inkgate.matching.levels import Level, Thresholds
+from inkgate.matching.vetting import FEWEST_REFERENCES, EnrolmentLimits
 from inkgate.matching.voters import SpreadPrior
-from inkgate_lab.bootstrap import shares_at_or_above
+from inkgate_lab.bootstrap import FEWEST_WRITERS, shares_at_or_above
 from inkgate_lab.dataset import DataError
 from inkgate_lab.table import Table
 from inkgate_lab.trials import Draw, Protocol
@@ -17,7 +18,7 @@ from inkgate_lab.trials import Draw, Protocol
 CALIBRATION = Protocol(conditions=("scan", "counter"), references=(3, 5, 10, 20), draws=4)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.85  # share of resamples of the writers in which each limit must hold
-REFUSED, WARNED = 0.012, 0.1  # shares of honest enrolments
+REFUSED, WARNED = 0.02, 0.1  # shares of honest enrolments
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,9 @@ class Promise:
     strangers_accepted: float
     genuine_rejected: float
 
-    @property
-    def least_accept(self) -> float:
-        """A few writers can lack a good forgery by luck, so no data sets the bar below these odds."""
-        return float(np.log(0.1 / self.forged_accepted))
+    def cautious(self) -> Level:
+        """Thresholds from the odds alone, for where there are neither earlier ones nor enough data."""
+        return Level([FEWEST_REFERENCES], [math.log(0.5 / self.forged_accepted)], [math.log(self.genuine_rejected)])
 
 
 PROMISES = {
@@ -52,7 +52,7 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
     characters = [draw.character for draw in draws if draw.character and len(draw.references) <= 5]
     if not characters:
         raise DataError("No writer could be enrolled. Each needs three or more clear, different genuine signatures.")
-    loosest = float(np.quantile([each.closeness for each in characters], 0.6))
+    loosest = float(np.quantile([each.closeness for each in characters], 0.75))
     hops = [each.longest_hop / min(each.closeness, loosest) ** 0.5 for each in characters]
     return EnrolmentLimits(
         farthest=float(np.quantile(hops, 1 - REFUSED)),
@@ -63,32 +63,45 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
 
 
 def calibrate_levels(table: Table, before: dict[str, Level] | None = None) -> dict[str, Level]:
-    """Where the table has no forgeries or too few references to say, the levels from `before` stand."""
-    by_count = table.by("references")
-    counts = sorted({*by_count, *(before["default"].references if before else ())})
+    """Any evidence can tighten a threshold. Loosening one, from `before`, takes enough to show the limit."""
+    counts = sorted({*table.references.tolist(), *(before["default"].references if before else ())})
     levels = {}
     for name, promise in PROMISES.items():
-        accepts: list[float] = []
-        rejects: list[float] = []
-        for count in counts:
-            old = before[name].thresholds(count) if before else None
-            conditions = by_count[count].by("condition").values() if count in by_count else []
-            accept = max([promise.least_accept, *(_accept_threshold(rows, promise) for rows in conditions)])
-            if old and not any((rows.kind == "forged").any() for rows in conditions):
-                accept = max(accept, old.accept)
-            found = [_reject_threshold(rows, promise) for rows in conditions if (rows.kind == "genuine").any()]
-            reject = min(found, default=old.reject if old else rejects[-1] if rejects else -accept)
-            accepts.append(round(accept, 2))
-            rejects.append(round(min(reject, 0), 2))  # what is more likely genuine than not is never rejected
-        levels[name] = Level(counts, accepts, rejects)
+        old = before[name] if before else promise.cautious()
+        found = [_thresholds(table.where(references=count), promise, old.thresholds(count)) for count in counts]
+        # Fewer references never earn a lower bar.
+        accept = np.maximum.accumulate([each.accept for each in reversed(found)])[::-1]
+        levels[name] = Level(counts, accept.round(2).tolist(), [round(each.reject, 2) for each in found])
     return levels
 
 
-def _passing(table: Table, kind: str) -> Floats:
-    """(sets, resamples, CANDIDATES)"""
-    return np.array(
-        [shares_at_or_above(rows, CANDIDATES, kind)[0] for rows in table.where(kind=kind).by("set_name").values()]
+def suffices(table: Table, kind: str, limit: float) -> bool:
+    """By the rule of three: no errors in n tries shows only that the rate is under 3/n."""
+    rows = table[table.judged].where(kind=kind)
+    signatures = set(zip(rows.writer, rows.query, strict=True))
+    return len(set(rows.writer)) >= FEWEST_WRITERS and len(signatures) >= 3 / limit
+
+
+def _thresholds(table: Table, promise: Promise, old: Thresholds) -> Thresholds:
+    conditions = table.by("condition").values()
+    # What is more likely forged than genuine is never accepted, nor the other way round.
+    accept = 0 if suffices(table, "forged", promise.forged_accepted) else old.accept
+    reject = 0 if suffices(table, "genuine", promise.genuine_rejected) else old.reject
+    return Thresholds(
+        max([accept, *(_accept_threshold(rows, promise) for rows in conditions)]),
+        min([reject, *(_reject_threshold(rows, promise) for rows in conditions)]),
     )
+
+
+def _passing(table: Table, kind: str) -> Floats:
+    """(sets, resamples, CANDIDATES). A set of very few writers is taken as it is."""
+    shares = []
+    for rows in table.where(kind=kind).by("set_name").values():
+        [passing] = shares_at_or_above(rows, CANDIDATES, kind)
+        shares.append(
+            passing if len(set(rows.writer)) >= FEWEST_WRITERS else np.broadcast_to(passing[0], passing.shape)
+        )
+    return np.array(shares)
 
 
 def _accept_threshold(table: Table, promise: Promise) -> float:

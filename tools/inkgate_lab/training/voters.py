@@ -12,15 +12,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from inkgate.arrays import Floats
+from inkgate.arrays import Flags, Floats
 from inkgate.matching.comparison import DISTANCES
 from inkgate.matching.voters import EVIDENCE, VOTERS, Scale, opinion
 from inkgate_lab.parallel import in_parallel
 from inkgate_lab.table import Table
 
-KIND_WEIGHTS = {"genuine": 1.0, "forged": 0.95, "stranger": 0.05}
-ROWS, KNN_ROWS, NEIGHBOURS = 30_000, 2_000, 60
+KIND_WEIGHTS = {"genuine": 1.0, "forged": 0.85, "stranger": 0.15}
+ROWS, KNN_ROWS, NEIGHBOURS = 30_000, 3_000, 100
 CROSS_FOLDS = 5
+SPOILT = 0.005  # share of genuine rows taken to be spoilt: crossed out, cut off, or signed another way
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ def fit_voters(table: Table) -> Voters:
     evidence, genuine = rows.evidence, rows.kind == "genuine"
     # Linear, and monotone in every distance: however strange a scribble, farther off never looks better.
     svm = make_pipeline(StandardScaler(), LinearSVC(C=0.001)).fit(evidence, genuine)
+    # Taught by spoilt rows, the other two would leave some hope for a signature however unlike.
+    sound = _sound(svm.decision_function(evidence), genuine)
+    evidence, genuine = evidence[sound], genuine[sound]
     falling = [-1 if name in DISTANCES else 0 for name in EVIDENCE]
     ensemble = HistGradientBoostingClassifier(
         max_iter=150, max_depth=3, max_features=0.4, monotonic_cst=falling, early_stopping=False, random_state=0
@@ -65,10 +69,15 @@ def cross_validate(table: Table) -> tuple[Table, dict[str, Scale]]:
         opinions[rest] = result
 
     rows = _balanced(judged.with_votes(opinions))
+    rows = rows[_sound(rows.votes[:, VOTERS.index("svm")], rows.kind == "genuine")]
     fits = [LogisticRegression().fit(column[:, None], rows.kind == "genuine") for column in rows.votes.T]
     scales = [Scale(float(fit.coef_[0, 0]), float(fit.intercept_[0])) for fit in fits]
     votes = np.column_stack([scale(column) for scale, column in zip(scales, opinions.T, strict=True)])
     return table.with_votes(votes), dict(zip(VOTERS, scales, strict=True))
+
+
+def _sound(margin: Floats, genuine: Flags) -> Flags:
+    return ~genuine | (margin >= np.quantile(margin[genuine], SPOILT))
 
 
 def _opinions(seen: Table, evidence: Floats) -> Floats:
