@@ -58,7 +58,7 @@ def on_page(picture):
 def on_desk(picture):
     sheet = np.pad(picture, 120, constant_values=PAPER)
     desk = cv2.resize(np.random.default_rng(0).integers(50, 130, (150, 25), np.uint8), (1400, 950))
-    view = cv2.getRotationMatrix2D((0, 0), 1, 1) + np.array([(0, 0, 200), (0, 0, 220)])
+    view = cv2.getRotationMatrix2D((480, 270), 3, 1) + np.array([(0, 0, 200), (0, 0, 220)])
     return cv2.warpAffine(sheet, view, desk.shape[::-1], desk, borderMode=cv2.BORDER_TRANSPARENT)
 
 

@@ -17,8 +17,9 @@ def remove_desk(grey: Grey) -> Grey:
     if min(coarse.shape) < 16:
         return grey
     coarse = cv2.medianBlur(np.ascontiguousarray(coarse), 5)
+    brightest = int(coarse.max())
     rim = np.concatenate([coarse[0], coarse[-1], coarse[:, 0], coarse[:, -1]])
-    if np.count_nonzero(rim < DARKER * coarse.max()) < 0.6 * len(rim):
+    if np.count_nonzero(rim < DARKER * brightest) < 0.6 * len(rim):
         return grey
 
     bright = cv2.threshold(coarse, 0, 1, cv2.THRESH_OTSU)[1]
@@ -37,4 +38,5 @@ def remove_desk(grey: Grey) -> Grey:
     left, top, width, height = cv2.boundingRect(corners)
     paper = grey[top : top + height, left : left + width].copy()
     frame = np.array([(-1, -1), (width, -1), (width, height), (-1, height)], np.int32)
-    return cv2.fillPoly(paper, [frame, corners.reshape(-1, 2) - np.array([left, top], np.int32)], (inside,))
+    # The corners are painted bright: a dark wedge would read as ink.
+    return cv2.fillPoly(paper, [frame, corners.reshape(-1, 2) - np.array([left, top], np.int32)], (brightest,))
