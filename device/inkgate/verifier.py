@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from inkgate import config
 from inkgate.arrays import Floats, Grey
 from inkgate.bundle.model import Bundle
@@ -16,7 +18,7 @@ from inkgate.intake import read_sample, rejected, take_in, without_duplicates
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.shortlist import shortlist
-from inkgate.matching.verdict import Decision, Verdict, retry
+from inkgate.matching.verdict import Verdict, retry
 from inkgate.store.home import Store
 from inkgate.store.references import Reference
 from inkgate.store.signers import Signer
@@ -145,12 +147,8 @@ class Verifier:
         if not self._gists or self._gists[0] != state:
             self._gists = (state, *self._galleries.gists())
         _, signers, gists = self._gists
-        candidates = []
-        for index in shortlist(query, gists) if signers else []:
-            _, gallery = self._galleries.of(signers[index])
-            verdict = self.bundle.judge(query, gallery, self.level)
-            if verdict.score is not None:
-                candidates.append(Candidate(signers[index].name, verdict.score, verdict.decision != Decision.REJECT))
+        rivals = [signers[index] for index in shortlist(query, gists)] if signers else []
+        candidates = [self._candidate(signer, query) for signer in rivals]
         self._store.log.append("identify", None, bundle=self.bundle.version)
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
@@ -158,6 +156,11 @@ class Verifier:
         """A signer's references as pictures, and as they are compared."""
         references, gallery = self._galleries.of(self.signers.get(name))
         return [self._galleries.picture(reference) for reference in references], gallery
+
+    def _candidate(self, signer: Signer, query: Descriptor) -> Candidate:
+        _, gallery = self._galleries.of(signer)
+        score = round(float(np.median(self.bundle.panel.scores([gallery.compare(query)]))), 4)
+        return Candidate(signer.name, score, score >= self.bundle.thresholds(self.level, gallery).reject)
 
     def _labelled(self, references: list[Reference]) -> dict[str, Descriptor]:
         labels = (f"reference {reference.position}" for reference in references)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from inkgate.arrays import Darkness
-from inkgate.imaging.rules import Rule, Rules
+from inkgate.imaging.lines import Line
+from inkgate.imaging.rules import Rules
 
 
 def erase_rules(page: Darkness, rules: Rules, floor: int) -> Darkness:
@@ -17,7 +18,7 @@ def erase_rules(page: Darkness, rules: Rules, floor: int) -> Darkness:
     return page
 
 
-def _erase(page: Darkness, rule: Rule, floor: int) -> None:
+def _erase(page: Darkness, rule: Line, floor: int) -> None:
     """Blank the rule in place, bridging the strokes that cross it."""
     x = np.arange(max(rule.start - 3, 0), min(rule.stop + 3, page.shape[1]))
     if not len(x):

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from inkgate.arrays import Darkness, Flags, Floats, Integers
+from inkgate.imaging.lines import STEEPEST
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
-from inkgate.imaging.rules import STEEPEST
 
 TALLEST = 0.8  # of the tallest mark
 SMALLEST_LETTER = 9  # pixels; smaller handwriting looks as regular as print

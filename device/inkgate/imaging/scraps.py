@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from inkgate.imaging.lines import THICKEST
 from inkgate.imaging.marks import Marks
-from inkgate.imaging.rules import CORNER, THICKEST, Rules
+from inkgate.imaging.rules import CORNER, Rules
 
 LARGEST_SCRAP = 50  # pixels
 

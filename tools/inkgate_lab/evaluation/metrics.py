@@ -52,5 +52,5 @@ def equal_error_rate(table: Table, impostor: str = "forged") -> Estimate | None:
 
 def share(table: Table, kind: str, chosen: Floats) -> Estimate:
     """How many of the queries of this kind are among the chosen rows."""
-    marked = Table(**vars(table) | {"votes": np.repeat(chosen[:, None], 3, axis=1).astype(float)})
-    return Estimate(100 * shares_at_or_above(marked, np.array([0.5]), kind)[0][:, 0])
+    [shares] = shares_at_or_above(table, np.array([1]), kind, values=chosen)
+    return Estimate(100 * shares[:, 0])

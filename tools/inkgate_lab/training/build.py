@@ -94,11 +94,12 @@ def _say_what_is_unmeasured(table: Table, say: Say) -> None:
     rates = [
         ("forged", promise.forged_accepted, "skilled forgeries accepted", "No accept threshold was lowered."),
         ("genuine", promise.genuine_rejected, "genuine signatures rejected", "No reject threshold was raised."),
-        ("stranger", promise.strangers_accepted, "strangers accepted", ""),
     ]
     for kind, limit, rate, outcome in rates:
         if not suffices(table, kind, limit):
-            say(f"The rate of {rate} cannot be measured: it takes {3 / limit:.0f} tries or more. {outcome}".strip())
+            say(f"The rate of {rate} cannot be measured: it takes {3 / limit:.0f} tries or more. {outcome}")
+    if "stranger" not in table.kind:
+        say("With one writer, the rates of strangers accepted and rejected cannot be measured.")
 
 
 def _with_forgeries(writers: Sequence[Writer]) -> list[Writer]:

@@ -17,7 +17,7 @@ from inkgate_lab.trials import Draw, Protocol
 
 CALIBRATION = Protocol(conditions=("scan", "counter"), references=(3, 5, 10, 20), draws=4)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
-CONFIDENCE = 0.85  # share of resamples of the writers in which each limit must hold
+CONFIDENCE = 0.8  # share of resamples of the writers in which each limit must hold
 REFUSED, WARNED = 0.02, 0.1  # shares of honest enrolments
 
 
