@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/signatures
+EVALUATE = $(BIN)/inkgate-lab evaluate $(DATA) --report inkgate-report
 NETWORK_STEPS ?= 22000
 # The version that built the default bundle.
 TORCH := torch==2.13.0
@@ -25,13 +26,12 @@ bundle: .venv/network
 
 # The runs behind docs/accuracy.md.
 figures: .venv/dev
-	for condition in scan counter form card photo; do \
-		$(BIN)/inkgate-lab evaluate $(DATA) --condition $$condition --report inkgate-report/$$condition || exit; done
-	for count in 3 10 20; do \
-		$(BIN)/inkgate-lab evaluate $(DATA) --references $$count --report inkgate-report/$$count || exit; done
-	for level in strict lenient; do \
-		$(BIN)/inkgate-lab evaluate $(DATA) --level $$level --report inkgate-report/$$level || exit; done
-	$(BIN)/inkgate-lab identify $(DATA)
+	$(EVALUATE)/scan
+	$(EVALUATE)/counter --condition counter
+	for each in scan counter form card; do $(EVALUATE)/forced-$$each --force --condition $$each || exit; done
+	for each in 3 10 20; do $(EVALUATE)/forced-$$each --force --references $$each || exit; done
+	for each in strict lenient; do $(EVALUATE)/forced-$$each --force --level $$each || exit; done
+	$(BIN)/inkgate-lab identify $(DATA) --force
 	$(BIN)/inkgate-lab ablate $(DATA)
 
 # The run behind docs/performance.md.

@@ -20,6 +20,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 data_argument = click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
 bundle_option = click.option("--bundle", type=FILE, help="The bundle to use instead of the default one.")
 output_option = click.option("--output", "-o", metavar="BUNDLE", type=FILE, required=True, help="The bundle to write.")
+force_option = click.option("--force", is_flag=True, help="Enrol as `inkgate enroll --force` does.")
 references_option = click.option(
     "--references", type=click.IntRange(FEWEST_REFERENCES, MOST_REFERENCES), default=5, show_default=True
 )
@@ -93,7 +94,7 @@ def calibrate(data: tuple[Path, ...], output: Path, bundle: Path | None) -> None
 @references_option
 @click.option("--condition", type=click.Choice(list(CONDITIONS)), default="scan", show_default=True)
 @click.option("--level", type=click.Choice(LEVELS), default="default", show_default=True)
-@click.option("--force", is_flag=True, help="Enrol as `inkgate enroll --force` does.")
+@force_option
 @click.option("--draws", type=click.IntRange(1, 100), default=5, show_default=True, help="Enrolments of each writer.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--report", type=click.Path(file_okay=False, path_type=Path), default="inkgate-report", show_default=True)
@@ -158,12 +159,13 @@ def ablate(data: tuple[Path, ...], bundle: Path | None) -> None:
 @data_argument
 @bundle_option
 @references_option
-def identify(data: tuple[Path, ...], bundle: Path | None, references: int) -> None:
+@force_option
+def identify(data: tuple[Path, ...], bundle: Path | None, references: int, force: bool) -> None:
     """Measure how often `inkgate identify` puts the right signer first."""
     from inkgate_lab.evaluation.identification import measure_identification
 
     writers, _ = _unseen(find_writers(data), Bundle.load(bundle_file(bundle)), references)
-    counts = measure_identification(bundle_file(bundle), writers, references)
+    counts = measure_identification(bundle_file(bundle), writers, references, force)
     click.echo(
         "Among {signers} signers, the right one came first for {first} of {queries} signatures.".format_map(counts)
     )

@@ -14,7 +14,7 @@ from inkgate_lab.dataset import Writer
 from inkgate_lab.parallel import progress
 
 
-def measure_identification(bundle: Path, writers: Sequence[Writer], references: int) -> dict[str, int]:
+def measure_identification(bundle: Path, writers: Sequence[Writer], references: int, force: bool) -> dict[str, int]:
     """Counts over every genuine signature that is not a reference. A refusal or a retry is a miss."""
     counts = Counter(dict.fromkeys(("signers", "queries", "first", "nobody_when_absent"), 0))
     queries: list[tuple[Writer, Path]] = []
@@ -24,7 +24,7 @@ def measure_identification(bundle: Path, writers: Sequence[Writer], references: 
             genuine = [writer.genuine[at] for at in np.random.default_rng(writer.seed).permutation(len(writer.genuine))]
             queries += [(writer, path) for path in genuine[references:]]
             with suppress(EnrolmentError):
-                verifier.enroll(writer.digest, genuine[:references])
+                verifier.enroll(writer.digest, genuine[:references], force)
                 counts["signers"] += 1
         for writer, path in progress("Identifying", queries):
             counts["queries"] += 1
