@@ -23,7 +23,7 @@ def counts(verifier):
         (lambda own: [*own[:3], pictures.scaled(own[1], 0.8)], "sample 4 is a duplicate of sample 2"),
         (lambda own: [own[0], OTHER.sign(0), *own[1:]], "other samples: sample 2\\."),
         (lambda own: [*own[:3], OTHER.sign(0), OTHER.sign(1)], "other samples: sample 4, sample 5\\."),
-        (lambda own: [SyntheticSigner(seed).sign(0) for seed in range(3)], "Sign them all again"),
+        (lambda own: [own[0], OTHER.sign(0), np.fliplr(own[1])], "Sign them all again"),
         (lambda own: [*own, np.full((200, 400), 255, np.uint8)], "sample 6: No signature"),
         (lambda own: [*own, "missing.png"], "missing.png: No such file"),
     ],
