@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import cv2
@@ -129,3 +131,11 @@ def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
         fit.train_network(writers, 10, Path("parts"))
     assert fit.train_network(writers, 10, Path("parts")) == whole
     assert len(calls) == 7 + 5
+
+
+def test_without_the_lab_extra_the_command_says_how_to_get_it():
+    hidden = "import sys; sys.modules.update(dict.fromkeys(['joblib', 'matplotlib', 'skl2onnx', 'sklearn', 'tqdm']))"
+    command = [sys.executable, "-c", f"{hidden}; from inkgate_lab.cli import main; main()", "evaluate", "."]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert 'pip install ".[lab]"' in result.stderr

@@ -1,4 +1,4 @@
-"""The `inkgate-lab` command."""
+"""The `inkgate-lab` command. Each command imports its own libraries, so a missing extra gets a clear line."""
 
 import json
 from collections.abc import Sequence
@@ -14,7 +14,6 @@ from inkgate.config import LEVELS, bundle_file
 from inkgate.matching.vetting import FEWEST_REFERENCES, MOST_REFERENCES
 from inkgate_lab.conditions import CONDITIONS
 from inkgate_lab.dataset import DataError, Writer, find_writers, not_among
-from inkgate_lab.evaluation.text import aligned, as_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 data_argument = click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -71,6 +70,7 @@ def train(data: tuple[Path, ...], output: Path, network_steps: int | None) -> No
 @bundle_option
 def calibrate(data: tuple[Path, ...], output: Path, bundle: Path | None) -> None:
     """Set the thresholds of each level from a site's own pictures, taken as they are."""
+    from inkgate_lab.evaluation.text import aligned
     from inkgate_lab.training.build import recalibrate
 
     _require_folder_of(output)
@@ -114,6 +114,7 @@ def evaluate(
     """Measure a bundle on writers that it was not made with, and write a report."""
     from inkgate_lab.evaluation.report import write_report
     from inkgate_lab.evaluation.summary import summarise
+    from inkgate_lab.evaluation.text import as_text
     from inkgate_lab.table import is_enrolled, tabulate
     from inkgate_lab.trials import Protocol, run_trials
 
@@ -147,6 +148,7 @@ def evaluate(
 def ablate(data: tuple[Path, ...], bundle: Path | None) -> None:
     """Show what each family of features adds, cross-validated on the writers that the voters learned from."""
     from inkgate_lab.evaluation import ablation
+    from inkgate_lab.evaluation.text import aligned
 
     loaded = Bundle.load(bundle_file(bundle))
     writers = [writer for writer in find_writers(data) if writer.digest in loaded.archive.manifest["writers"]["voters"]]
