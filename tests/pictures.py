@@ -78,6 +78,19 @@ def on_dotted_line(picture):
     return picture
 
 
+def on_comb(picture):
+    picture = cv2.line(picture.copy(), (20, 292), (700, 292), 30, 2)
+    for x in range(20, 701, 40):
+        cv2.line(picture, (x, 268), (x, 292), 30, 2)
+    return picture
+
+
+def in_oval(picture):
+    return cv2.ellipse(
+        np.pad(picture, 80, constant_values=PAPER), (440, 230), (420, 210), 0, 0, 360, 30, 2, cv2.LINE_AA
+    )
+
+
 def in_box(picture):
     return cv2.rectangle(picture.copy(), (12, 12), (708, 288), 20, 3)
 

@@ -44,6 +44,11 @@ def test_force_keeps_an_odd_sample_but_never_a_duplicate(references):
     assert enrolment.warnings[0] == "sample 6 is a duplicate of sample 1, and was left out."
 
 
+def test_print_that_cannot_be_removed_is_refused_even_with_force(references):
+    with pytest.raises(InkgateError, match="same printed mark"):
+        Verifier().enroll("ada", map(pictures.in_oval, references), force=True)
+
+
 def test_a_failure_halfway_through_keeps_nothing(verifier, hand, monkeypatch):
     add, calls = References.add, iter([True, True, False])
 

@@ -45,6 +45,7 @@ def test_thinning_equals_scikit_images(page):
         pictures.under_lamp,
         pictures.on_line,
         pictures.on_dotted_line,
+        pictures.on_comb,
         pictures.in_box,
         pictures.in_cut_box,
         pictures.on_ruled_paper,

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgate.arrays import Grey
+from inkgate.arrays import Darkness, Floats, Grey
 from inkgate.bundle.model import Bundle
 from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import Picture, read_grey
+from inkgate.imaging.emblems import mark_shapes, share_an_emblem
 from inkgate.imaging.extract import cut_out, extract_ink
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
@@ -22,6 +23,7 @@ class Sample:
     label: str
     picture: Grey
     descriptor: Descriptor
+    shapes: Floats
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ def take_in(images: Sequence[Picture], on_file: dict[str, Descriptor], bundle: B
     vetting.require_count(len(on_file) + len(images))
     samples = [read_sample(image, number, bundle) for number, image in enumerate(images, 1)]
     samples, warnings = without_duplicates(samples, on_file, force=force)
+    if len(samples) >= vetting.FEWEST_REFERENCES and share_an_emblem([sample.shapes for sample in samples]):
+        raise EnrolmentError("Every sample holds the same printed mark, such as a logo or a frame. Crop it away.")
     gallery = Gallery([*on_file.values(), *(sample.descriptor for sample in samples)])
     if not force:
         labels = [*on_file, *(sample.label for sample in samples)]
@@ -59,7 +63,9 @@ def read_sample(image: Picture, number: int, bundle: Bundle) -> Sample:
     label = f"sample {number}" if isinstance(image, np.ndarray) else os.fspath(image)
     try:
         picture = cut_out(grey)
-        return Sample(label, picture, bundle.describe(extract_ink(picture)))
+        stages: dict[str, Darkness] = {}
+        descriptor = bundle.describe(extract_ink(picture, stages.__setitem__))
+        return Sample(label, picture, descriptor, mark_shapes(stages["thin"]))
     except UnjudgeableError as error:
         raise EnrolmentError(f"{label}: {error}") from error
 

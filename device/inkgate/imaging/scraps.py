@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from inkgate.imaging.lines import THICKEST
+from inkgate.arrays import Flags
+from inkgate.imaging.lines import THICKEST, Line
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.rules import CORNER, Rules
 
 LARGEST_SCRAP = 50  # pixels
+FEWEST_TEETH = 4
 
 
 def remove_scraps(marks: Marks, rules: Rules) -> Marks:
@@ -19,4 +21,16 @@ def remove_scraps(marks: Marks, rules: Rules) -> Marks:
     if len(ends := rules.ends()):
         by_an_end = (np.maximum(low[:, None] - ends, ends - high[:, None]).max(axis=2) < CORNER).any(axis=1)
         scrap |= by_an_end & (size.max(axis=1) <= min(LARGEST_SCRAP, 0.6 * size[:, 1].max()))
+    for rule in rules.level:
+        scrap |= _comb_teeth(marks, rule)
     return marks.only(~scrap)
+
+
+def _comb_teeth(marks: Marks, rule: Line) -> Flags:
+    """Ticks of one height that stand on a rule and divide it into cells."""
+    left, top, right, bottom = marks.boxes.T
+    height = bottom - top
+    standing = (np.abs(rule.offset + rule.slope * left - bottom) < THICKEST) & (right - left <= 6 + height / 8)
+    if standing.sum() >= FEWEST_TEETH:
+        standing &= np.abs(height - np.median(height[standing])) <= 2
+    return standing & (standing.sum() >= FEWEST_TEETH)
