@@ -31,9 +31,12 @@ class Originals:
         self._originals = originals
         self._spectra = np.array([_polar_spectrum(original.points) for original in originals])
 
-    def copied_whole(self, query: Descriptor, least: float = COPIED) -> int | None:
-        """The index of the original that the query copies, at any angle, if there is one."""
-        likeness = np.fft.irfft((self._spectra * _polar_spectrum(query.points).conj()).sum(axis=1), SECTORS)
+    def copied_whole(self, query: Descriptor, least: float = COPIED, before: int | None = None) -> int | None:
+        """The index of the original that the query copies, at any angle, if there is one.
+
+        With `before`, only the originals ahead of that index are searched.
+        """
+        likeness = np.fft.irfft((self._spectra[:before] * _polar_spectrum(query.points).conj()).sum(axis=1), SECTORS)
         index, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[index, sector] < LIKELY:
             return None

@@ -45,8 +45,9 @@ def require_count(count: int) -> None:
 
 def duplicates(samples: Sequence[Descriptor], on_file: int = 0) -> dict[int, int]:
     """For each sample that repeats an earlier one, which. The first `on_file` are references already."""
+    originals = Originals(samples)
     found = {
-        index: Originals(samples[:index]).copied_whole(samples[index], least=DUPLICATE)
+        index: originals.copied_whole(samples[index], least=DUPLICATE, before=index)
         for index in range(max(on_file, 1), len(samples))
     }
     return {index: original for index, original in found.items() if original is not None}

@@ -22,6 +22,7 @@ from inkgate_lab.training.calibration import (
     PROMISES,
     calibrate_levels,
     enrolment_limits,
+    require_enrolments,
     spread_prior,
     suffices,
 )
@@ -80,7 +81,7 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
 def recalibrate(bundle: Bundle, writers: Sequence[Writer], say: Say) -> Archive:
     """The same models, with thresholds set on these writers."""
     draws = run_trials(writers, bundle.archive.files, replace(CALIBRATION, conditions=["scan"]))
-    enrolment_limits(draws)  # refuses data in which nobody can enrol
+    require_enrolments(draws)
     table = tabulate(draws, bundle.panel.prior, None).voted_on(bundle.panel)
     _say_what_is_unmeasured(table, say)
     manifest = bundle.archive.manifest

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inkgate.arrays import Floats
 from inkgate.matching.levels import Level, Thresholds
-from inkgate.matching.vetting import FEWEST_REFERENCES, EnrolmentLimits
+from inkgate.matching.vetting import FEWEST_REFERENCES, Character, EnrolmentLimits
 from inkgate.matching.voters import SpreadPrior
 from inkgate_lab.bootstrap import FEWEST_WRITERS, shares_at_or_above
 from inkgate_lab.dataset import DataError
@@ -48,18 +48,24 @@ def spread_prior(draws: Sequence[Draw]) -> SpreadPrior:
     return SpreadPrior(*np.quantile(spreads, [0.5, 0.97], axis=0).tolist())
 
 
-def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
+def require_enrolments(draws: Sequence[Draw]) -> list[Character]:
+    """What the enrolments of a usual size were like."""
     characters = [draw.character for draw in draws if draw.character and len(draw.references) <= 5]
     if not characters:
         raise DataError("No writer could be enrolled. Each needs three or more clear, different genuine signatures.")
-    loosest = float(np.quantile([each.closeness for each in characters], 0.75))
-    hops = [each.longest_hop / min(each.closeness, loosest) ** 0.5 for each in characters]
-    return EnrolmentLimits(
-        farthest=float(np.quantile(hops, 1 - REFUSED)),
-        loosest=loosest,
+    return characters
+
+
+def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
+    characters = require_enrolments(draws)
+    unscaled = EnrolmentLimits(
+        farthest=1,
+        loosest=float(np.quantile([each.closeness for each in characters], 0.75)),
         simplest=float(np.quantile([each.intricacy for each in characters], WARNED)),
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
+    hops = [each.longest_hop / unscaled.allowed_hop(each.closeness) for each in characters]
+    return replace(unscaled, farthest=float(np.quantile(hops, 1 - REFUSED)))
 
 
 def calibrate_levels(table: Table, before: dict[str, Level] | None = None) -> dict[str, Level]:
