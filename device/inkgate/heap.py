@@ -1,12 +1,26 @@
-"""Keep a long-running process quick and small. Only glibc needs telling, and only glibc is told."""
+"""Keep a process quick and small. Of the allocators only glibc needs telling, and only glibc is told."""
 
+import atexit
 import ctypes
+import gc
 import os
 
 M_ARENA_MAX = -8  # see mallopt(3)
 WORKING_SET = 4 << 20  # bytes; more than one verification takes and frees
 
 _glibc = ctypes.CDLL(None) if "CS_GNU_LIBC_VERSION" in os.confstr_names else None
+_usual_thresholds = gc.get_threshold()
+
+
+def collect_seldom() -> None:
+    """For a short command: starting up makes about this many objects, and none is garbage, then or at the end."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def collect_as_usual() -> None:
+    """For the daemon, where a cycle may hold a frame."""
+    gc.set_threshold(*_usual_thresholds)
 
 
 def keep_working_memory() -> None:

@@ -1,7 +1,5 @@
 """The `inkgate` command's entry point."""
 
-import atexit
-import gc
 import os
 
 import click
@@ -9,6 +7,7 @@ import click
 from inkgate import __version__
 from inkgate.cli.group import PackageGroup
 from inkgate.cli.running import run
+from inkgate.heap import collect_seldom
 
 
 @click.group(cls=PackageGroup, package="inkgate.cli.commands")
@@ -22,6 +21,5 @@ def inkgate() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and a pool is slow to start
-    gc.set_threshold(100_000)  # starting up makes about this many objects, and none is garbage
-    atexit.register(gc.freeze)  # nor need they be searched for cycles on the way out
+    collect_seldom()
     run(inkgate)

@@ -1,6 +1,5 @@
 """The frame loop, which outlives every fault."""
 
-import gc
 import logging
 import threading
 import time
@@ -23,7 +22,7 @@ from inkgate.counter.view import Finding, judge_view
 from inkgate.counter.watcher import Scene
 from inkgate.counter.zone import Corners, Zone, load_corners, save_corners
 from inkgate.errors import HardwareError, InkgateError
-from inkgate.heap import give_back_free_memory, share_one_heap
+from inkgate.heap import collect_as_usual, give_back_free_memory, share_one_heap
 from inkgate.settings import Settings
 from inkgate.updates.following import Follower
 from inkgate.verifier import Verifier
@@ -41,7 +40,7 @@ class Daemon:
         self, home: Path, settings: Settings, camera: Camera, follower: Follower, *, is_simulated: bool = False
     ) -> None:
         share_one_heap()
-        gc.set_threshold(700)  # the command raised it to start sooner, but here a cycle may hold a frame
+        collect_as_usual()
         cv2.setNumThreads(1)  # its pictures are too small to gain from more
         self.is_simulated = is_simulated
         self.settings = settings

@@ -9,11 +9,9 @@ from inkgate.arrays import Darkness, Grey, Mask
 from inkgate.counter.sheet import Sheet
 from inkgate.counter.shift import Shift
 from inkgate.counter.unprint import NEIGHBOURS, remove_print
-from inkgate.imaging.binarise import above, smooth
-from inkgate.imaging.erase import erase_rules
+from inkgate.imaging.form import remove_rules
 from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import crop, widen
-from inkgate.imaging.rules import find_rules
 
 # Shares of the zone's longer side.
 LEAST_INK = 0.1  # the length of all strokes; less is a dot or a false start
@@ -52,14 +50,13 @@ class Writing:
 
 
 def all_writing(sheet: Sheet) -> Writing:
-    return without_rules(Writing(sheet, sheet.darkness, find_marks(sheet.darkness, sheet.floor)))
+    page, marks, _ = remove_rules(sheet.darkness, sheet.floor)
+    return Writing(sheet, page, marks)
 
 
 def without_rules(writing: Writing) -> Writing:
-    floor = writing.sheet.floor
-    rules = find_rules(writing.darkness, above(smooth(writing.darkness), floor), floor)
-    page = erase_rules(writing.darkness, rules, floor)
-    return writing if page is writing.darkness else Writing(writing.sheet, page, find_marks(page, floor))
+    page, marks, rules = remove_rules(writing.darkness, writing.sheet.floor)
+    return Writing(writing.sheet, page, marks) if rules else writing
 
 
 def fresh_writing(before: Sheet, after: Sheet, shift: Shift) -> Writing:

@@ -30,18 +30,18 @@ class Form:
 def remove_form(page: Darkness, floor: int, known: Form) -> tuple[Darkness, Marks, Form]:
     """The page without print, the marks that are left on it, and the print that was found."""
     page = _erase_labels(erase_rules(page, known.rules, floor), known.labels)
-    page, marks, rules = _remove_rules(page, floor)
+    page, marks, rules = remove_rules(page, floor)
     printed = find_labels(quality.require_writing(marks), page)
     if not printed.any():
         return page, marks, Form(rules)
     whole = np.array([0, 0, *page.shape[::-1]])
     labels = cv2.subtract(cv2.dilate(marks.only(printed).cover(whole), DUST_REACH), marks.only(~printed).cover(whole))
     # Beside a label, a rule looked too short to be one.
-    page, marks, short_rules = _remove_rules(_erase_labels(page, labels), floor)
+    page, marks, short_rules = remove_rules(_erase_labels(page, labels), floor)
     return page, quality.require_writing(marks), Form(rules + short_rules, labels)
 
 
-def _remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
+def remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
     marks = find_marks(page, floor)
     if rules := find_rules(page, marks.ink, floor):
         page = erase_rules(page, rules, floor)
