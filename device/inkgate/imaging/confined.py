@@ -23,6 +23,7 @@ from inkgate.imaging.limits import TOO_COSTLY
 from inkgate.imaging.unpack import Page, unpack
 
 CHUNK = 1 << 16  # bytes
+PIPE_SIZE = 1 << 19  # bytes; a scan's pixels pass in one go. Linux allows anyone twice this
 PROCESSOR_SECONDS = 60  # for one file; a Zero 2 W is some twenty times slower than a desktop
 
 
@@ -96,7 +97,7 @@ class Unpacker:
 def _start() -> subprocess.Popen[bytes]:
     # libtiff writes its complaints to stderr. -P keeps the working folder, which may hold anything, off the path.
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __spec__.name]
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=PIPE_SIZE)
 
 
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:

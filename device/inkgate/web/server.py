@@ -28,6 +28,7 @@ def serving(daemon: Daemon) -> Iterator[str]:
         access_log=False,  # a search holds a name
         server_header=False,
         proxy_headers=False,
+        http="h11",  # httptools is quicker, but lets headers grow without limit
         lifespan="off",
         ws="none",
         limit_concurrency=MOST_CONNECTIONS,

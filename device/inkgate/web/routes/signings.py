@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, File, HTTPException, Query, UploadFile
 from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 
 from inkgate.counter.judge import Occasion, rule
 from inkgate.errors import UnjudgeableError
@@ -51,8 +52,13 @@ class Agreement(BaseModel):
 
 
 @router.post("/verifications", status_code=201)
-def verify_upload(upload: Annotated[Upload, File()], visit: Till) -> SigningShown:
+async def verify_upload(upload: Annotated[Upload, File()], visit: Till) -> SigningShown:
     """It is recorded as unwitnessed, counts toward the limit on attempts, and drives no light."""
+    # For a plain function, FastAPI would make a second trip to a thread to check the answer.
+    return await run_in_threadpool(_verify, upload, visit)
+
+
+def _verify(upload: Upload, visit: Visit) -> SigningShown:
     signer, occasion = visit.signer_named(upload.signer), Occasion("upload", transaction=upload.transaction or None)
     with decoded(upload.image) as grey, visit.acting():
         examined = visit.verifier.examine(signer, grey)
