@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from html import escape
+from operator import call
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-
-from inkgate_lab.evaluation import plots, text
-from inkgate_lab.evaluation.mistakes import worst_mistakes
+from inkgate_lab.evaluation import text
+from inkgate_lab.evaluation.mistakes import save_mistakes, worst_mistakes
+from inkgate_lab.parallel import in_parallel
 from inkgate_lab.table import Table
 from inkgate_lab.trials import Draw
 
@@ -27,17 +28,16 @@ MISTAKES = {
 
 
 def write_report(folder: Path, summary: dict[str, Any], table: Table, draws: Sequence[Draw]) -> Path:
+    folder = folder.absolute()  # a worker may have started in another
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it shows people's signatures
     (folder / "summary.json").write_text(json.dumps(summary, indent=2))
     sections = {"det": "DET curves", "scores": "Scores", "voters": "Each voter against the vote"}
-    with matplotlib.rc_context({"text.parse_math": False}):  # a set's name is text, dollar signs and all
-        plots.det_curves(table).savefig(folder / "det.png")
-        plots.histograms(table, summary["thresholds"]).savefig(folder / "scores.png")
-        plots.voters_against_vote(table).savefig(folder / "voters.png")
+    drawings = [partial(_save_charts, table, summary["thresholds"], folder)]
     for kind, title in MISTAKES.items():
-        if mistakes := worst_mistakes(table, draws, kind, summary["seed"]):
-            mistakes.save(folder / f"worst-{kind}.png")
+        if mistakes := worst_mistakes(table, draws, kind):
+            drawings.append(partial(save_mistakes, mistakes, summary["seed"], folder / f"worst-{kind}.png"))
             sections[f"worst-{kind}"] = title
+    in_parallel("Drawing", call, [(drawing,) for drawing in drawings])
     rows = [
         "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
         for number, row in enumerate(text.rows(summary))
@@ -52,3 +52,14 @@ def write_report(folder: Path, summary: dict[str, Any], table: Table, draws: Seq
     page = folder / "index.html"
     page.write_text("\n".join(lines), encoding="utf-8")
     return page
+
+
+def _save_charts(table: Table, thresholds: dict[str, float], folder: Path) -> None:
+    import matplotlib  # here, so that only one worker waits for it
+
+    from inkgate_lab.evaluation import plots
+
+    with matplotlib.rc_context({"text.parse_math": False}):  # a set's name is text, dollar signs and all
+        plots.det_curves(table).savefig(folder / "det.png")
+        plots.histograms(table, thresholds).savefig(folder / "scores.png")
+        plots.voters_against_vote(table).savefig(folder / "voters.png")
