@@ -8,7 +8,7 @@ from inkgate.store.references import References
 from inkgate.synthetic import SyntheticSigner
 from inkgate.verifier import MOST_CONFIRMED
 
-OTHER = SyntheticSigner(7)
+OTHER = SyntheticSigner(1)
 
 
 def counts(verifier):
@@ -23,7 +23,7 @@ def counts(verifier):
         (lambda own: [*own[:3], pictures.scaled(own[1], 0.8)], "sample 4 is a duplicate of sample 2"),
         (lambda own: [own[0], OTHER.sign(0), *own[1:]], "other samples: sample 2\\."),
         (lambda own: [*own[:3], OTHER.sign(0), OTHER.sign(1)], "other samples: sample 4, sample 5\\."),
-        (lambda own: [own[0], OTHER.sign(0), np.fliplr(own[1])], "Sign them all again"),
+        (lambda own: [own[0], OTHER.sign(0), SyntheticSigner(4).sign(0)], "Sign them all again"),
         (lambda own: [*own, np.full((200, 400), 255, np.uint8)], "sample 6: No signature"),
         (lambda own: [*own, "missing.png"], "missing.png: No such file"),
     ],
@@ -135,10 +135,8 @@ def test_replacing_takes_effect_in_a_verifier_that_had_the_old_ones_cached(verif
 def test_a_simple_signature_is_enrolled_with_a_warning(references):
     def loop(index):
         page = np.full((300, 500), 246, np.uint8)
-        arc = cv2.ellipse(
-            page, (250, 150), (150, 50 + 14 * index), -15, 20 * index, 250 + 45 * index, 40, 3, cv2.LINE_AA
-        )
-        return cv2.ellipse(arc, (200 + 40 * index, 150), (20, 90), 20, 0, 150, 40, 3, cv2.LINE_AA)
+        arc = cv2.ellipse(page, (250, 150), (200, 30 + 14 * index), -10, 10 * index, 150, 40, 3, cv2.LINE_AA)
+        return cv2.ellipse(arc, (200 + 40 * index, 150), (20, 90), 20, -60, 60, 40, 3, cv2.LINE_AA)
 
     verifier = Verifier()
     assert "so simple" in verifier.enroll("loop", map(loop, range(3)), force=True).warnings[0]

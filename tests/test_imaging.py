@@ -139,3 +139,8 @@ def test_a_soft_pencils_grain_does_not_fray_the_line(references):
     frayed, mended = (len(cv2.findContours(line, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]) for line in lines)
     assert mended < frayed
     assert pictures.same_strokes(grainy, references[0]) >= 0.85
+
+
+def test_a_turn_does_not_change_the_size_that_a_signature_is_read_at(references):
+    upright, turned = (extract_ink(pictures.turned(references[0], degrees)) for degrees in (0, 12))
+    assert turned.points.var(axis=0).sum() == pytest.approx(upright.points.var(axis=0).sum(), rel=0.06)

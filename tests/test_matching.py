@@ -31,6 +31,13 @@ def test_the_packed_match_equals_the_plain_definition(described):
     assert GridStack(others).match(query).distances == pytest.approx(plain, abs=1e-5)
 
 
+def test_references_are_matched_among_themselves_as_queries_would_be(described):
+    grids = [descriptor.learned for descriptor in described]
+    stack = GridStack(grids)
+    for index, (among, grid) in enumerate(zip(stack.among(), grids, strict=True)):
+        assert among.without(index).summary() == pytest.approx(stack.match(grid).without(index).summary(), abs=1e-5)
+
+
 def test_a_descriptor_survives_its_cache(described):
     gallery = Gallery(described[1:])
     restored = Descriptor.from_bytes(described[0].to_bytes())

@@ -1,7 +1,8 @@
-"""Names for the kinds of array that pass between stages."""
+"""Names for the kinds of array that pass between stages, and their median."""
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 # OpenCV's stubs promise no dtype, so the names carry it instead.
@@ -12,3 +13,10 @@ Mask: TypeAlias = NDArray[Any]  # uint8 (height, width); 1 is ink
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 Flags: TypeAlias = NDArray[Any]
+
+
+def median(values: Floats) -> Floats:
+    """Along the last axis. `np.median` loads `numpy.ma` on first use, and takes several times as long after."""
+    count = values.shape[-1]
+    ordered = np.sort(values)
+    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2

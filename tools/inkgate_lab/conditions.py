@@ -17,6 +17,7 @@ CONDITIONS = {
     "form": ("form", "form"),  # as at the counter, on one printed form a writer
     "card": ("scan", "counter"),  # enrolled from scans, verified at the counter
     "pen": ("scan", "pen"),  # enrolled from scans, verified in heavier or lighter ink at another resolution
+    "coarse": ("scan", "coarse"),  # enrolled from scans, verified in grainy pencil or in black and white dots
 }
 PAPER_AROUND = 24  # pixels
 MOST_GRAIN = 8  # darkness; the old paper's, which a new pen must not deepen
@@ -28,6 +29,8 @@ def render(style: str, grey: Grey, rng: np.random.Generator, form: int = 0) -> G
         return grey
     if style == "pen":
         return rescan(other_pen(grey, rng), rng)
+    if style == "coarse":
+        return rescan(grainy_pencil(grey, rng), rng) if rng.random() < 0.65 else in_dots(grey, rng)
     ink = own_ink(grey, rng) if style == "photo" else redraw(grey, rng)
     return photograph(on_form(ink, form) if style == "form" else ink, rng)
 
@@ -53,14 +56,28 @@ def redraw(grey: Grey, rng: np.random.Generator) -> Floats:
 
 def other_pen(grey: Grey, rng: np.random.Generator) -> Floats:
     """The share of light absorbed, 0 to 1, by the signer's strokes made thicker or thinner, in felt or pencil."""
-    ink: Floats = np.pad(even_light(grey), PAPER_AROUND).astype(np.float32)
-    ink = (ink - MOST_GRAIN).clip(0) / max(ink.max() - MOST_GRAIN, 1)
+    ink = _pressure(grey)
     nib = np.ones((rng.integers(2, 4),) * 2, np.uint8)
     ink = (ink, cv2.dilate(ink, nib), 0.3 * ink + 0.7 * cv2.erode(ink, np.ones((2, 2), np.uint8)))[rng.integers(3)]
     ballpoint = ink * rng.uniform(0.6, 1)
     felt = np.minimum(ink * rng.uniform(1.2, 2), 0.92)
     pencil = ink * rng.uniform(0.35, 0.6) * (1 + rng.uniform(0.1, 0.4) * _patches(ink.shape, 1, rng))
     return (ballpoint, felt, pencil)[rng.integers(3)]
+
+
+def grainy_pencil(grey: Grey, rng: np.random.Generator) -> Floats:
+    """The share of light absorbed, 0 to 1, by a blunt lead that marks only the paper's tooth."""
+    ink = cv2.dilate(_pressure(grey), np.ones((rng.integers(1, 4),) * 2, np.uint8))
+    ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 1.1))
+    tooth = rng.uniform(0.4, 1.2) * _patches(ink.shape, int(rng.integers(2, 4)), rng)
+    return (rng.uniform(0.35, 0.65) * ink * (1 + tooth)).clip(0, 1)
+
+
+def in_dots(grey: Grey, rng: np.random.Generator) -> Grey:
+    """One bit a pixel, as from a fax or an office scanner."""
+    scale = rng.uniform(0.55, 1)
+    small = cv2.resize(255 - even_light(grey), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return cv2.threshold(small, 0, 255, cv2.THRESH_OTSU)[1]
 
 
 def rescan(ink: Floats, rng: np.random.Generator) -> Grey:
@@ -88,6 +105,12 @@ def photograph(ink: Floats, rng: np.random.Generator) -> Grey:
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 95))]
     jpeg = cv2.imencode(".jpg", seen.clip(0, 255).astype(np.uint8), quality)[1]
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+
+
+def _pressure(grey: Grey) -> Floats:
+    """From 0 on bare paper to 1 where the ink is heaviest."""
+    ink: Floats = np.pad(even_light(grey), PAPER_AROUND).astype(np.float32)
+    return (ink - MOST_GRAIN).clip(0) / max(ink.max() - MOST_GRAIN, 1)
 
 
 def _patches(shape: tuple[int, ...], size: int, rng: np.random.Generator) -> Floats:

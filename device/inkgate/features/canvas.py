@@ -1,16 +1,12 @@
-"""Lay ink out on a canvas of one size, in planes by stroke direction and line quality."""
+"""Lay ink out on a canvas of one size."""
 
 import numpy as np
 
-from inkgate.arrays import Floats
-from inkgate.imaging.trace import QUALITIES, STRIDE, Ink
+from inkgate.arrays import Floats, Integers
+from inkgate.imaging.trace import Ink
 
 HEIGHT, WIDTH = 40, 112
-DIRECTIONS = 6
-PLANES = DIRECTIONS + len(QUALITIES) + 2  # the last two: toward which side the stroke bends
 SPAN = np.array([2.1, 2.5], np.float32)  # deviations of the ink from the canvas's middle to its edges
-AROUND = np.arange(2 * DIRECTIONS + 2) % DIRECTIONS  # a stroke walked backward has the same direction
-CORNERS = np.array([0, 1, WIDTH, WIDTH + 1])[:, None]
 
 
 def level(ink: Ink) -> Ink:
@@ -37,34 +33,26 @@ def place(points: Floats) -> tuple[Floats, Floats]:
     return (0.999 * squeezed + 1) * half, half / reach
 
 
-def draw_canvas(ink: Ink) -> Floats:
-    """(PLANES, HEIGHT, WIDTH) from levelled ink. Directions are the pen's own, not the stretched ones."""
-    (x, y), stretch = place(ink.points)
-    left, top = np.floor(x), np.floor(y)
-    across, down = x - left, y - top
+def scatter(ink: Ink, cell: int) -> tuple[Integers, Floats]:
+    """Share each sample's stretch of line among the four nearest cells: which those are, and their canvas pixels of it.
+
+    Both are (4, samples). Cells are `cell` pixels square, and are numbered row by row.
+    """
+    placed, stretch = place(ink.points)
+    rows, columns = HEIGHT // cell, WIDTH // cell
+    last = np.array([[columns], [rows]], np.float32) - 1.001
+    (across, down), (left, top) = np.modf(np.minimum(np.maximum((placed + 0.5) / cell - 0.5, 0), last))
     shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
-    shares *= np.hypot(*(ink.steps.T * stretch))
-    cells = (top * WIDTH + left).astype(int) + CORNERS
-
-    direction = np.arctan2(ink.steps[:, 1], ink.steps[:, 0]) * (DIRECTIONS / np.pi) + DIRECTIONS
-    nearest = direction.astype(int)
-    beyond = direction - np.floor(direction)
-    planes = np.empty((2 + PLANES - DIRECTIONS, len(x)), int)
-    planes[0], planes[1] = AROUND.take(nearest), AROUND.take(nearest + 1)
-    planes[2:] = np.arange(DIRECTIONS, PLANES)[:, None]
-    amounts = np.vstack([1 - beyond, beyond, ink.qualities.T / 2, _bends(ink)])
-    canvas = np.bincount(
-        (planes[:, None] * (HEIGHT * WIDTH) + cells).ravel(),
-        (amounts[:, None] * shares).ravel(),
-        PLANES * HEIGHT * WIDTH,
-    )
-    return canvas.astype(np.float32).reshape(PLANES, HEIGHT, WIDTH)
+    corners = np.array([[0], [1], [columns], [columns + 1]], np.int64)
+    return (top * columns + left).astype(np.int64) + corners, shares * length(ink.steps.T * stretch)
 
 
-def _bends(ink: Ink) -> Floats:
-    """(2, samples): toward the inside of each bend or end, and up to 1 long for a sharp one."""
-    points, steps = ink.points.T, ink.steps.T
-    same_loop = np.abs(points[:, 2:] - points[:, :-2]).sum(axis=0) < 5 * STRIDE
-    change = np.zeros_like(steps)
-    change[:, 1:-1] = (steps[:, 2:] - steps[:, :-2]) * same_loop
-    return change / (np.sqrt(np.square(change).sum(axis=0)) + 1)
+def draw_density(ink: Ink) -> Floats:
+    """(HEIGHT, WIDTH) from levelled ink: how much stroke runs through each pixel."""
+    pixels, lengths = scatter(ink, cell=1)
+    return np.bincount(pixels.ravel(), lengths.ravel(), HEIGHT * WIDTH).astype(np.float32).reshape(HEIGHT, WIDTH)
+
+
+def length(vectors: Floats) -> Floats:
+    """Of (2, vectors); `np.hypot` takes several times as long."""
+    return np.sqrt(np.square(vectors[0]) + np.square(vectors[1]))

@@ -8,15 +8,15 @@ import numpy as np
 
 from inkgate.arrays import Floats
 from inkgate.features import gabor
-from inkgate.features.canvas import DIRECTIONS, HEIGHT, WIDTH, draw_canvas, level, place
+from inkgate.features.canvas import draw_density, level, place
 from inkgate.features.contour import Contour, measure_contour
 from inkgate.features.grid import Grid, Layout, make_grid
 from inkgate.features.pca import Projection
 from inkgate.features.runtime import OnnxModel
+from inkgate.features.strokes import CELL, GRID, read_strokes
 from inkgate.imaging.trace import Ink
 
-CELL = 4  # canvas pixels
-LEARNED = Layout(HEIGHT // CELL, WIDTH // CELL, stiffness=0.006)
+LEARNED = Layout(*GRID, stiffness=0.006)
 GABOR = Layout(*gabor.GRID, stiffness=0.02)
 LEARNED_POSITIONS, GABOR_POSITIONS = LEARNED.positions(), GABOR.positions()
 
@@ -61,11 +61,10 @@ class Describer:
 
     def __call__(self, ink: Ink) -> Descriptor:
         levelled = level(ink)
-        canvas = draw_canvas(levelled)
-        density = canvas[:DIRECTIONS].sum(axis=0)
-        looks, attention = self.network(canvas[None])
+        strokes, density = read_strokes(levelled), draw_density(levelled)
+        looks, attention = self.network(strokes.signals, strokes.cells, strokes.shares)
         return Descriptor(
-            learned=make_grid(looks[0], LEARNED_POSITIONS, LEARNED.ink(density), attention[0]),
+            learned=make_grid(looks[0], LEARNED_POSITIONS, strokes.ink, attention[0]),
             gabor=make_grid(self.gabor_pca(gabor.gabor_patches(density)), GABOR_POSITIONS, GABOR.ink(density)),
             contour=measure_contour(levelled),
             points=levelled.points,

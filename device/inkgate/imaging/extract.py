@@ -11,7 +11,7 @@ from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
 from inkgate.imaging.form import Form, remove_form
-from inkgate.imaging.grain import is_grainy, smooth_grain
+from inkgate.imaging.grain import grain_of
 from inkgate.imaging.impulses import remove_impulses
 from inkgate.imaging.isolate import isolate_signature
 from inkgate.imaging.light import bare_paper, even_light
@@ -61,9 +61,9 @@ def extract_ink(grey: Grey, watch: Watcher = _unwatched) -> Ink:
     strokes, centreline = _strokes(signature, found.floor, watch)
     quality.require_strokes(signature, strokes, centreline)
     ink = trace(centreline, signature)
-    if not is_grainy(ink):
+    if not (grain := grain_of(ink)):
         return ink
-    signature = smooth_grain(sized, ink)
+    signature = cv2.GaussianBlur(sized, (0, 0), grain)
     strokes, centreline = _strokes(signature, found.floor, watch)
     quality.require_length(centreline)
     return trace(centreline, signature)

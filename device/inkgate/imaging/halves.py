@@ -1,36 +1,46 @@
-"""Split ink that may be two signatures, side by side or one above the other."""
+"""Split a picture that may hold two signatures, side by side or one above the other."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from inkgate.arrays import Floats
+from inkgate.arrays import Floats, Grey
+from inkgate.errors import UnjudgeableError
+from inkgate.imaging.desk import remove_desk
+from inkgate.imaging.extract import extract_ink, find_signature
 from inkgate.imaging.trace import Ink
 
-STRETCHED = 1.5  # times the references' proportions; two signatures are at least twice as long as one
+STRETCHED = 1.4  # times the references' proportions; two signatures are about twice as long as one
 LEAST_SHARE = 0.25  # of the ink, in either part
 NARROWEST_GAP = 4  # pixels at the standard size
 
 
-def halves(ink: Ink, references: Sequence[Floats]) -> Iterator[Ink]:
+def halves(grey: Grey, ink: Ink, references: Sequence[Floats]) -> Iterator[Ink]:
     """The parts on either side of the middle gap; none unless the ink is far longer or taller than these points."""
     stretch = _proportion(ink.points) / _proportion(np.concatenate(references[:3]))
     if 1 / STRETCHED < stretch < STRETCHED:
         return
-    places = ink.points[:, 0 if stretch > 1 else 1]
-    middle = np.sort(places)[int(LEAST_SHARE * len(places)) : -int(LEAST_SHARE * len(places))]
+    across = stretch > 1
+    if gap := _middle_gap(ink.points[:, 0 if across else 1]):
+        # Each is read anew: together they were read at too small a size.
+        writing, axis = 255 - find_signature(remove_desk(grey)).alone(margin=1), int(across)
+        for part in np.split(writing, [round(gap * writing.shape[axis])], axis):
+            with suppress(UnjudgeableError):
+                yield extract_ink(np.ascontiguousarray(part))
+
+
+def _middle_gap(places: Floats) -> float | None:
+    """As a share of the way from the first place to the last."""
+    places = np.sort(places)
+    middle = places[int(LEAST_SHARE * len(places)) : -int(LEAST_SHARE * len(places))]
     gaps = np.flatnonzero(np.diff(middle) >= NARROWEST_GAP)
-    if len(gaps):
-        before = places <= middle[gaps[np.abs(gaps - len(middle) / 2).argmin()]]
-        for part in (before, ~before):
-            growth = np.float32((_area(ink.points) / _area(ink.points[part])) ** 0.5)  # to the standard size again
-            yield Ink(ink.points[part] * growth, ink.steps[part] * growth, ink.qualities[part])
+    if not len(gaps):
+        return None
+    before = gaps[np.abs(gaps - len(middle) / 2).argmin()]
+    return float((middle[before : before + 2].mean() - places[0]) / (places[-1] - places[0]))
 
 
 def _proportion(points: Floats) -> float:
     across, down = np.ascontiguousarray(points.T).std(axis=1) + 1
     return float(across / down)
-
-
-def _area(points: Floats) -> float:
-    return float((np.ptp(points, axis=0) + 1).prod())

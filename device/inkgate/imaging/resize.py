@@ -1,5 +1,6 @@
 """Bring pictures and signatures to the sizes at which they are worked on."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -7,8 +8,9 @@ import numpy as np
 
 from inkgate.arrays import Darkness, Grey, Integers
 
-STANDARD_AREA = 64_000  # pixels in a signature's box, whatever the camera or scanner gave
-FLATTEST = 8  # width over height; a flatter box is sized as if it were this
+STANDARD_SPREAD = 3500  # pixels; the product of the ink's two deviations. Its box then has about 64,000
+LARGEST_AREA = 200_000  # pixels in that box
+FLATTEST = 8  # length over breadth; flatter ink is sized as if it were this
 BORDER = 4  # pixels
 
 
@@ -42,8 +44,21 @@ def crop(picture: Grey, box: Integers) -> Grey:
 
 
 def standard_size(signature: Darkness) -> Darkness:
-    """Scale to one area, so that later stages never see the resolution, and add a blank border."""
-    signature, _ = shrink(signature, 3 * STANDARD_AREA)
-    scale = (STANDARD_AREA / max(signature.size, max(signature.shape) ** 2 / FLATTEST)) ** 0.5
+    """Scale to one spread of ink, so that later stages never see the resolution, and add a blank border.
+
+    The box would not do: it grows by half when a long signature is turned ten degrees, and with every flourish.
+    """
+    signature, _ = shrink(signature, 4 * LARGEST_AREA)
+    breadth, length = _deviations(signature)
+    scale = min(STANDARD_SPREAD / (length * max(breadth, length / FLATTEST)), LARGEST_AREA / signature.size) ** 0.5
     size = [max(round(side * scale), 1) for side in signature.shape[::-1]]
+    signature, _ = shrink(signature, 3 * size[0] * size[1])
     return cv2.copyMakeBorder(rescale(signature, size), BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT)
+
+
+def _deviations(signature: Darkness) -> tuple[float, float]:
+    """Of the inked pixels, across and along their principal axis."""
+    moments = cv2.moments(signature[::2], binaryImage=True)
+    xx, xy, yy = (moments[name] / max(moments["m00"], 1) for name in ("mu20", "mu11", "mu02"))
+    middle, reach = (xx + 4 * yy) / 2 + 1, math.hypot((xx - 4 * yy) / 2, 2 * xy)  # every other row was skipped
+    return (middle - reach) ** 0.5, (middle + reach) ** 0.5

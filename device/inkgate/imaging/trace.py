@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.arrays import Darkness, Floats, Integers, Mask
+from inkgate.arrays import Darkness, Floats, Integers, Mask, median
 
 STRIDE = 3  # pixels between samples
 SMOOTHINGS = (1.5, 3.0, 6.0, 10.0)  # pixels; deviations along a stroke
@@ -39,7 +39,7 @@ def trace(centreline: Mask, signature: Darkness) -> Ink:
         (pull[0] * sweep[1] - pull[1] * sweep[0]) / speed for pull in (medium - fine, coarse - medium, broad - coarse)
     )
     # Against this pen's usual ink, so that the pen itself drops out.
-    weight, depth = fine[2:] - np.partition(fine[2:], len(samples) // 2)[:, len(samples) // 2, None]
+    weight, depth = fine[2:] - median(fine[2:])[:, None]
     qualities = {
         "weight": 2 * weight.clip(-1, 1),
         "swell": 20 * np.minimum(np.abs(sweep[2]), 0.15),

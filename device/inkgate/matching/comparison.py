@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inkgate.arrays import Floats
+from inkgate.arrays import Floats, median
 from inkgate.features.contour import Contour
 from inkgate.features.descriptor import Descriptor
 from inkgate.matching.copies import Originals, copied_in_part
@@ -39,13 +39,13 @@ class Gallery:
         self._gabor = GridStack([reference.gabor for reference in references])
         self.usual = _mean_contour(references)
 
-        among = [self.learned.match(reference.learned) for reference in references]
+        among, among_gabor = self.learned.among(), self._gabor.among()
         self.pairwise = np.array([match.distances for match in among])
         left_out = [
             _distances(
                 reference,
                 among[index].without(index),
-                self._gabor.match(reference.gabor).without(index),
+                among_gabor[index].without(index),
                 _mean_contour([*references[:index], *references[index + 1 :]]),
             )
             for index, reference in enumerate(references)
@@ -56,8 +56,7 @@ class Gallery:
     @cached_property
     def closeness(self) -> float:
         """The median distance from a reference to its nearest, of two or more."""
-        nearest = np.sort(np.sort(self.pairwise, axis=1)[:, 1])
-        return float(nearest[len(nearest) // 2] + nearest[(len(nearest) - 1) // 2]) / 2  # np.median loads numpy.ma
+        return float(median(np.sort(self.pairwise, axis=1)[:, 1]))
 
     @cached_property
     def _originals(self) -> Originals:

@@ -36,16 +36,33 @@ class GridStack:
     def __init__(self, grids: Sequence[Grid]) -> None:
         longest = max(len(grid.cells) for grid in grids)
         # Short grids repeat their last cell with no weight, which changes no minimum and no sum.
-        vectors = np.vstack([grid.vectors.take(range(longest), axis=0, mode="clip") for grid in grids])
-        self._right = np.column_stack([-2 * vectors, np.square(vectors).sum(axis=1), np.ones_like(vectors[:, 0])])
+        self._vectors = np.array([grid.vectors.take(np.arange(longest), axis=0, mode="clip") for grid in grids])
+        vectors = self._vectors.reshape(len(grids) * longest, -1)
+        self._right = np.column_stack([-2 * vectors, _squared(vectors), np.ones_like(vectors[:, 0])])
         self._weights = np.zeros((len(grids), longest), np.float32)
         for row, grid in zip(self._weights, grids, strict=True):
             row[: len(grid.weights)] = grid.weights
 
     def match(self, query: Grid) -> Match:
-        left = np.ones((self._right.shape[1], len(query.cells)), np.float32)
-        left[:-2] = query.vectors.T
-        left[-1] = np.einsum("ij,ij->i", query.vectors, query.vectors)
-        pairs = (self._right @ left).reshape(*self._weights.shape, -1)
-        forward, backward = pairs.min(axis=1), pairs.min(axis=2)
+        forward, backward = self._cheapest(query.vectors)
         return Match(forward, query.weights, (forward @ query.weights + (backward * self._weights).sum(axis=1)) / 2)
+
+    def among(self) -> list[Match]:
+        """Each reference against them all. A pair is priced once, for both of its directions."""
+        costs = np.zeros((len(self._weights), *self._weights.shape), np.float32)
+        for index, vectors in enumerate(self._vectors[:-1]):
+            costs[index, index + 1 :], costs[index + 1 :, index] = self._cheapest(vectors, first=index + 1)
+        one_way = np.einsum("ijc,ic->ij", costs, self._weights)
+        return [Match(*each) for each in zip(costs, self._weights, (one_way + one_way.T) / 2, strict=True)]
+
+    def _cheapest(self, vectors: Floats, first: int = 0) -> tuple[Floats, Floats]:
+        """For each reference from `first` on: these cells' costs in it, and its cells' costs among these."""
+        longest = self._weights.shape[1]
+        left = np.ones((self._right.shape[1], len(vectors)), np.float32)
+        left[:-2], left[-1] = vectors.T, _squared(vectors)
+        pairs = (self._right[first * longest :] @ left).reshape(-1, longest, len(vectors))
+        return pairs.min(axis=1), pairs.min(axis=2)
+
+
+def _squared(vectors: Floats) -> Floats:
+    return np.einsum("ij,ij->i", vectors, vectors)

@@ -13,6 +13,7 @@ from inkgate.matching.copies import DUPLICATE, Originals
 
 FEWEST_REFERENCES = 3  # with fewer a signer is provisional, and is never accepted
 MOST_REFERENCES = 30
+BY_EXTENT = 0.5  # the power of the line's length with which the distance between strangers falls
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Character:
     longest_hop: float  # the largest learned distance that must be crossed to link them all
     closeness: float  # the median distance from a sample to its nearest
     intricacy: float
+    extent: float
     variability: float  # the mean learned distance between them
 
 
@@ -32,12 +34,15 @@ class EnrolmentLimits:
     simplest: float  # a signature less intricate than this is easy to forge
     most_variable: float  # so is one more variable than this
 
-    def allowed_hop(self, closeness: float) -> float:
-        """A longer one lies between two different signatures. Steady signers are held to a shorter one."""
-        return float(self.farthest * min(closeness, self.loosest) ** 0.5)
+    def allowed_hop(self, samples: Character) -> float:
+        """A longer one lies between two different signatures.
+
+        Steady signers are held to a shorter one. So are those with much line, where any stroke finds a near partner.
+        """
+        return float(self.farthest * min(samples.closeness, self.loosest) * np.exp(-BY_EXTENT * samples.extent))
 
     def are_one_signature(self, samples: Character) -> bool:
-        return samples.longest_hop <= self.allowed_hop(samples.closeness)
+        return samples.longest_hop <= self.allowed_hop(samples)
 
 
 def require_count(count: int, fewest: int = FEWEST_REFERENCES) -> None:
@@ -58,9 +63,9 @@ def duplicates(samples: Sequence[Descriptor], on_file: int = 0) -> dict[int, int
 
 
 def require_consistent(gallery: Gallery, labels: Sequence[str], limits: EnrolmentLimits, on_file: int = 0) -> None:
-    if limits.are_one_signature(character(gallery)):
+    if limits.are_one_signature(samples := character(gallery)):
         return
-    kin = chain_distances(gallery.pairwise) <= limits.allowed_hop(gallery.closeness)
+    kin = chain_distances(gallery.pairwise) <= limits.allowed_hop(samples)
     family = kin[:on_file].max(axis=0) if on_file else kin[kin.sum(axis=1).argmax()]
     if family.all():
         return
@@ -82,12 +87,12 @@ def chain_distances(pairwise: Floats) -> Floats:
 
 
 def character(gallery: Gallery) -> Character:
-    count = len(gallery.pairwise)
+    count, usual = len(gallery.pairwise), gallery.usual
     if count == 1:
-        return Character(0, 0, gallery.usual.intricacy, 0)
+        return Character(0, 0, usual.intricacy, usual.extent, 0)
     variability = float(gallery.pairwise.sum() / (count * (count - 1)))
     return Character(
-        float(chain_distances(gallery.pairwise).max()), gallery.closeness, gallery.usual.intricacy, variability
+        float(chain_distances(gallery.pairwise).max()), gallery.closeness, usual.intricacy, usual.extent, variability
     )
 
 

@@ -2,100 +2,84 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Memory
 
-from inkgate.arrays import Floats
-from inkgate.features.canvas import draw_canvas, level
+from inkgate.arrays import Integers
+from inkgate.features.canvas import level
+from inkgate.features.strokes import Strokes, read_strokes
 from inkgate.imaging.trace import QUALITIES, Ink
 from inkgate_lab.dataset import DataError, Writer
-from inkgate_lab.parallel import in_parallel
-from inkgate_lab.samples import inks
+from inkgate_lab.network.takes import TAKES, Hand, prepare_hands
+from inkgate_lab.network.warps import Warp, splice
 
 GENUINE, FORGED = 5, 3  # signatures in an episode
-MOST_FORGERIES = 60  # of one writer
-TAKES = (("scan", 0), ("photo", 0), ("pen", 0), ("counter", 0), ("form", 1))
 # An episode's chances of each take: own ink, a new pen, or a mixture, as when cards meet the camera.
-MIXES = np.array([(0.6, 0.12, 0.28, 0, 0), (0, 0, 0, 0.6, 0.4), (0.35, 0.08, 0.25, 0.16, 0.16)])
+MIXES = np.array([(0.5, 0.1, 0.25, 0.15, 0, 0), (0, 0, 0, 0, 0.6, 0.4), (0.36, 0.07, 0.15, 0.12, 0.15, 0.15)])
 MIX_CHANCES = (0.3, 0.2, 0.5)
 # How much each quality's strength depends on the pen, as the deviation of its logarithm.
 BY_PEN = {"weight": 0.2, "swell": 0.2, "depth": 0.2, "mottle": 0.2, "tremor": 0.08, "waver": 0.08}
-PEN_DEVIATIONS = np.array([BY_PEN.get(name, 0) for name in QUALITIES])
-TURNS, TURN_CHANCES = (0.06, 0.16), (0.78, 0.22)  # deviations in radians; some sheets lie well askew
-
-Takes = list[Ink]  # one signature, in each of TAKES
-
-
-@dataclass(frozen=True)
-class Warp:
-    """A linear map after a few gentle waves."""
-
-    linear: Floats
-    frequencies: Floats
-    phases: Floats
-    amplitudes: Floats
-
-    @classmethod
-    def random(cls, rng: np.random.Generator, turn: float, shear: float, stretch: float, wave: float) -> "Warp":
-        angle = rng.normal(0, turn)
-        rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        linear = rotation @ [[np.exp(rng.normal(0, stretch)), rng.normal(0, shear)], [0, 1]]
-        parts = linear, rng.normal(0, 1.2, (4, 2)), rng.uniform(0, 2 * np.pi, (4, 1)), rng.normal(0, wave, (2, 4))
-        return cls(*(part.astype(np.float32) for part in parts))
-
-    def __call__(self, ink: Ink) -> Ink:
-        points, steps = ink.points.T - ink.points.T.mean(axis=1, keepdims=True), ink.steps.T
-        size = np.sqrt(np.square(points).mean(axis=1)) + 1
-        frequencies, amplitudes = self.frequencies / size, self.amplitudes * size[:, None]
-        phase = frequencies @ points + self.phases
-        points, steps = (
-            points + amplitudes @ np.sin(phase),
-            steps + amplitudes @ (np.cos(phase) * (frequencies @ steps)),
-        )
-        return Ink((self.linear @ points).T, (self.linear @ steps).T, ink.qualities)
+PEN_DEVIATIONS = np.array([BY_PEN.get(name, 0) for name in QUALITIES], np.float32)
+TURN, WIDE_TURN, ASKEW = 0.06, 0.16, 0.22  # deviations in radians, and the share of sheets that get the wider
+SPLICED = 0.7  # the share of episodes that join two writers: there are too few for the network not to learn them
+FARTHEST_CUT = 0.7  # deviations from the middle
 
 
 class Episodes:
     def __init__(self, writers: Sequence[Writer], work: Path) -> None:
-        writers = [writer for writer in writers if writer.forged]
-        prepare = Memory(work / "ink", verbose=0).cache(_prepare, ignore=["writer"])
-        jobs = [(writer, writer.digest, writer.forged, TAKES) for writer in writers]
-        prepared = zip(writers, in_parallel("Preparing ink", prepare, jobs), strict=True)
-        usable = [(writer.set_name, own) for writer, own in prepared if len(own[0]) >= GENUINE and own[1]]
-        if len(usable) < 2:
+        hands = prepare_hands([writer for writer in writers if writer.forged], work)
+        self._hands = [hand for hand in hands if len(hand.genuine) >= GENUINE and hand.forged]
+        if len(self._hands) < 2:
             raise DataError(f"A new network needs more writers with forgeries and {GENUINE} genuine signatures each.")
-        self._writers = [own for _, own in usable]
-        sizes = Counter(name for name, _ in usable)
-        chances = np.array([sizes[name] ** -0.5 for name, _ in usable])  # small sets are heard too
+        sizes = Counter(hand.set_name for hand in self._hands)
+        chances = np.array([sizes[hand.set_name] ** -0.5 for hand in self._hands])  # small sets are heard too
         self._chances = chances / chances.sum()
 
-    def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """(episodes, GENUINE + FORGED, *canvas), each of another writer."""
-        chosen = rng.choice(len(self._writers), min(count, len(self._writers)), replace=False, p=self._chances)
-        return np.array([_episode(self._writers[index], rng) for index in chosen])
+    def draw(self, count: int, rng: np.random.Generator) -> list[Strokes]:
+        """GENUINE + FORGED signatures for each episode, which is of another writer."""
+        return [read_strokes(ink) for hand in self._choose(count, rng) for ink in self._episode(hand, rng)]
+
+    def draw_undisguised(self, count: int, rng: np.random.Generator) -> list[Strokes]:
+        """The same, as people really sign."""
+        return [read_strokes(level(ink)) for hand in self._choose(count, rng) for ink in _sign(hand, _takes(rng), rng)]
+
+    def _choose(self, count: int, rng: np.random.Generator) -> list[Hand]:
+        chosen = rng.choice(len(self._hands), min(count, len(self._hands)), replace=False, p=self._chances)
+        return [self._hands[index] for index in chosen]
+
+    def _episode(self, hand: Hand, rng: np.random.Generator) -> list[Ink]:
+        takes = _takes(rng)
+        inks = _disguised(_sign(hand, takes, rng), rng)
+        if rng.random() < SPLICED:
+            ends = _disguised(_sign(self._choose(1, rng)[0], takes, rng), rng)
+            cut = rng.uniform(-FARTHEST_CUT, FARTHEST_CUT)
+            inks = [splice(start, end, cut) for start, end in zip(inks, ends, strict=True)]
+        return [level(_slipped(ink, rng)) for ink in inks]
 
 
-def _prepare(writer: Writer, *cache_key: object) -> tuple[list[Takes], list[Takes]]:
-    def takes(paths: Sequence[Path]) -> list[Takes]:
-        found = [inks(writer, paths, style, take) for style, take in TAKES]
-        return [[each[path] for each in found] for path in paths if all(path in each for each in found)]
-
-    return takes(writer.genuine), takes(writer.forged[:: len(writer.forged) // MOST_FORGERIES + 1])
+def _takes(rng: np.random.Generator) -> Integers:
+    return rng.choice(len(TAKES), GENUINE + FORGED, p=rng.choice(MIXES, p=MIX_CHANCES))
 
 
-def _episode(writer: tuple[list[Takes], list[Takes]], rng: np.random.Generator) -> list[Floats]:
-    # Mirrored, sheared and bent all alike, a writer and their forgers are new people.
-    disguise = Warp.random(rng, turn=0.15, shear=0.25, stretch=0.2, wave=0.085)
+def _sign(hand: Hand, takes: Integers, rng: np.random.Generator) -> list[Ink]:
+    signatures = [
+        pool[index]
+        for pool, count in ((hand.genuine, GENUINE), (hand.forged, FORGED))
+        for index in rng.choice(len(pool), count, replace=len(pool) < count)
+    ]
+    return [each[take] or next(filter(None, each)) for each, take in zip(signatures, takes, strict=True)]
+
+
+def _disguised(inks: list[Ink], rng: np.random.Generator) -> list[Ink]:
+    """Mirrored, sheared and bent all alike, a writer and their forgers are new people."""
+    disguise = Warp.random(rng, turn=0.21, shear=0.35, stretch=0.28, wave=0.12)
     disguise.linear[:] *= rng.choice((-1, 1), (2, 1), p=(0.35, 0.65))
-    mix = rng.choice(MIXES, p=MIX_CHANCES)
-    canvases = []
-    for signatures, count in zip(writer, (GENUINE, FORGED), strict=True):
-        for index in rng.choice(len(signatures), count, replace=len(signatures) < count):
-            ink = signatures[index][rng.choice(len(TAKES), p=mix)]
-            ink = replace(ink, qualities=ink.qualities * np.exp(rng.normal() * PEN_DEVIATIONS).astype(np.float32))
-            slip = Warp.random(rng, rng.choice(TURNS, p=TURN_CHANCES), shear=0.02, stretch=0.03, wave=0.015)
-            canvases.append(draw_canvas(level(slip(disguise(ink)))))
-    return canvases
+    return [disguise(ink) for ink in inks]
+
+
+def _slipped(ink: Ink, rng: np.random.Generator) -> Ink:
+    """With a pen and a lie of its own."""
+    slip = Warp.random(rng, WIDE_TURN if rng.random() < ASKEW else TURN, shear=0.01, stretch=0.015, wave=0.008)
+    return slip(replace(ink, qualities=ink.qualities * np.exp(rng.normal() * PEN_DEVIATIONS)))

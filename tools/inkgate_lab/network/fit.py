@@ -3,18 +3,20 @@
 import hashlib
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR
 
 from inkgate.features.runtime import OnnxModel
+from inkgate.features.strokes import Strokes
 from inkgate.files import write_whole
 from inkgate_lab.dataset import Writer
-from inkgate_lab.network.episodes import Episodes
+from inkgate_lab.network.episodes import FORGED, GENUINE, Episodes
 from inkgate_lab.network.loss import episode_loss, grids, half_hidden
 from inkgate_lab.network.model import GridNetwork
 from inkgate_lab.network.muon import Muon
@@ -25,6 +27,8 @@ EPISODES = 4  # in a step
 MUON_RATE, ADAM_RATE, WEIGHT_DECAY = 0.014, 3e-3, 0.05
 WARM_UP = 100  # steps
 CHECKPOINT_EVERY = 250  # steps
+SETTLING = 200  # batches
+SAMPLES_BY = 1024  # a batch is padded to a multiple: PyTorch prepares its kernels anew for each length
 
 
 def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
@@ -47,9 +51,8 @@ def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
     losses = []
     for step in bar:
         rng = np.random.default_rng(step)
-        batch = torch.from_numpy(episodes.draw(EPISODES, rng))
-        canvases = batch.flatten(0, 1).contiguous(memory_format=torch.channels_last)
-        vectors, weights = (each.unflatten(0, batch.shape[:2]) for each in grids(canvases, *network(canvases)))
+        described = describe(network, episodes.draw(EPISODES, rng))
+        vectors, weights = (each.unflatten(0, (-1, GENUINE + FORGED)) for each in described)
         loss = episode_loss(vectors, half_hidden(weights, rng))
         network.zero_grad()
         loss.backward()
@@ -61,7 +64,33 @@ def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
             torch.save([part.state_dict() for part in parts], saved)
             write_whole(checkpoint, saved.getvalue())
             bar.set_postfix(loss=np.mean(losses[-CHECKPOINT_EVERY:]))
-    return export(network, torch.from_numpy(episodes.draw(1, np.random.default_rng(steps))[0, :1]))
+    rng = np.random.default_rng(steps)
+    _settle_norms(network, (episodes.draw_undisguised(EPISODES, rng) for _ in range(min(SETTLING, steps))))
+    return export(network, episodes.draw_undisguised(1, rng)[0])
+
+
+def describe(network: GridNetwork, signatures: Sequence[Strokes]) -> tuple[Tensor, Tensor]:
+    """Vectors and weights for every cell of each."""
+    columns = (
+        np.concatenate([each.signals for each in signatures]),
+        np.concatenate([each.cells + number * len(each.ink) for number, each in enumerate(signatures)]),
+        np.concatenate([each.shares for each in signatures]),
+    )
+    spare = -len(columns[0]) % SAMPLES_BY
+    padded = (np.concatenate([column, np.zeros_like(column, shape=(spare, *column.shape[1:]))]) for column in columns)
+    ink = torch.from_numpy(np.array([each.ink for each in signatures]))
+    return grids(ink, *network(*map(torch.from_numpy, padded), len(signatures)))
+
+
+@torch.no_grad()
+def _settle_norms(network: GridNetwork, batches: Iterable[Sequence[Strokes]]) -> None:
+    """Training leaves them the statistics of its last few disguises, which costs a quarter of a point."""
+    for norm in network.modules():
+        if isinstance(norm, torch.nn.BatchNorm2d):
+            norm.reset_running_stats()
+            norm.momentum = None  # a plain mean
+    for batch in batches:
+        describe(network, batch)
 
 
 def _optimisers(network: GridNetwork) -> list[torch.optim.Optimizer]:
@@ -71,15 +100,35 @@ def _optimisers(network: GridNetwork) -> list[torch.optim.Optimizer]:
         {"params": [network.head.weight], "weight_decay": WEIGHT_DECAY},
         {"params": [each for each in network.parameters() if each.ndim == 1], "weight_decay": 0},
     ]
-    return [Muon(kernels, MUON_RATE, WEIGHT_DECAY), torch.optim.AdamW(rest, ADAM_RATE)]
+    return [Muon(kernels, MUON_RATE, WEIGHT_DECAY), torch.optim.AdamW(rest, ADAM_RATE, fused=True)]
 
 
-def export(network: GridNetwork, canvas: torch.Tensor) -> bytes:
+def export(network: GridNetwork, strokes: Strokes) -> bytes:
     network.eval()
-    file = io.BytesIO()
+    inputs = {"signals": strokes.signals, "cells": strokes.cells, "shares": strokes.shares}
+    tensors, file = tuple(map(torch.from_numpy, inputs.values())), io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        torch.onnx.export(network, (canvas,), file, opset_version=OPSETS[""], dynamo=False)  # type: ignore[arg-type]
+        torch.onnx.export(
+            _OneSignature(network).eval(),
+            tensors,
+            file,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            dynamic_axes={name: {0: "samples"} for name in inputs},
+            opset_version=OPSETS[""],
+            dynamo=False,
+        )
     with torch.no_grad():
-        for exported, original in zip(OnnxModel(file.getvalue())(canvas.numpy()), network(canvas), strict=True):
+        for exported, original in zip(OnnxModel(file.getvalue())(*inputs.values()), network(*tensors), strict=True):
             require_agreement("network", exported.reshape(-1, 1), original.numpy().reshape(-1, 1))
     return file.getvalue()
+
+
+class _OneSignature(torch.nn.Module):
+    """The exporter would make an input of the number of signatures."""
+
+    def __init__(self, network: GridNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, signals: Tensor, cells: Tensor, shares: Tensor) -> Any:
+        return self.network(signals, cells, shares)

@@ -8,21 +8,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inkgate.features.canvas import DIRECTIONS
 from inkgate.features.descriptor import LEARNED, LEARNED_POSITIONS
 from inkgate.features.grid import FAINTEST_CELL
 from inkgate_lab.network.episodes import GENUINE
 
-SHARPNESS = 9.0
+SHARPNESS = 13.0
 SPREAD_WEIGHT = 0.55
 STRANGER_MARGIN = 0.35  # a stranger must lie this much farther off than a forger, in log distance
 HALVED, DIMMED = 0.4, 0.1  # the share of episodes that are judged on half the width, and what the rest then weighs
 
 
-def grids(canvases: Tensor, looks: Tensor, attention: Tensor) -> tuple[Tensor, Tensor]:
+def grids(ink: Tensor, looks: Tensor, attention: Tensor) -> tuple[Tensor, Tensor]:
     """Vectors and weights for every cell; cells without ink weigh nothing."""
-    density = canvases[:, :DIRECTIONS].sum(dim=1)
-    ink = torch.stack([torch.from_numpy(LEARNED.ink(each)) for each in density.numpy()])
     weights = (ink.sqrt() * attention + 1e-9) * (ink >= FAINTEST_CELL)
     positions = torch.from_numpy(LEARNED_POSITIONS).expand(len(looks), -1, -1)
     vectors = torch.cat([functional.normalize(looks, dim=2) * 0.5**0.5, positions], dim=2)

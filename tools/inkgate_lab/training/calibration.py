@@ -18,7 +18,7 @@ from inkgate_lab.trials import Draw, Protocol
 CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=4)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
-REFUSED, WARNED, STEADY = 0.0125, 0.1, 0.3  # shares of honest enrolments
+REFUSED, WARNED, STEADY = 0.007, 0.1, 0.3  # shares of honest enrolments
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
         simplest=float(np.quantile([each.intricacy for each in characters], WARNED)),
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
-    hops = [each.longest_hop / unscaled.allowed_hop(each.closeness) for each in characters]
+    hops = [each.longest_hop / unscaled.allowed_hop(each) for each in characters]
     return replace(unscaled, farthest=float(np.quantile(hops, 1 - REFUSED)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from inkgate.arrays import Floats
-from inkgate.features.canvas import DIRECTIONS, draw_canvas, level
+from inkgate.features.canvas import draw_density, level
 from inkgate.features.gabor import gabor_patches
 from inkgate_lab.dataset import DataError, Writer
 from inkgate_lab.parallel import in_parallel
@@ -31,7 +31,7 @@ def fit_projection(writers: Sequence[Writer]) -> bytes:
 
 def _densities(writer: Writer) -> list[Floats]:
     return [
-        draw_canvas(level(ink))[:DIRECTIONS].sum(axis=0)
+        draw_density(level(ink))
         for style in ("scan", "counter")
         for ink in inks(writer, writer.genuine[:SAMPLES_A_WRITER], style).values()
     ]
