@@ -119,7 +119,7 @@ def test_only_a_public_key_can_be_trusted_and_only_once(key, model, home):
 def test_a_bundle_that_does_clearly_worse_on_the_signers_here_is_refused(verifier, key, model, home, bundle):
     for seed in (1, 2, 3):
         verifier.enroll(f"signer {seed}", [SyntheticSigner(seed).sign(attempt) for attempt in range(3)], force=True)
-    assert_refused(model("install", written(release(key, shift=-99))), "other people's accepted: 12 of 12")
+    assert_refused(model("install", written(release(key, shift=-99))), "other people's not rejected: 12 of 12, was 0")
     assert_refused(model("install", written(release(key, shift=+99))), "own signatures rejected")
     assert serving(home) == bundle.version
     assert model("install", written(release(key, shift=0.3))).returncode == 0

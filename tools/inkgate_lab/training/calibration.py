@@ -19,6 +19,7 @@ CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2,
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
 REFUSED, WARNED, STEADY = 0.007, 0.1, 0.3  # shares of honest enrolments
+LEEWAY = 1.3  # on the longest hop, where too few enrolments were seen to have met the most variable signers
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
     hops = [each.longest_hop / unscaled.allowed_hop(each) for each in characters]
-    return replace(unscaled, farthest=float(np.quantile(hops, 1 - REFUSED)))
+    leeway = 1 if len(hops) >= 3 / REFUSED else LEEWAY
+    return replace(unscaled, farthest=leeway * float(np.quantile(hops, 1 - REFUSED)))
 
 
 def calibrate_levels(table: Table, before: dict[str, Level] | None = None) -> dict[str, Level]:
