@@ -54,5 +54,5 @@ def draw_density(ink: Ink) -> Floats:
 
 
 def length(vectors: Floats) -> Floats:
-    """Of (2, vectors); `np.hypot` takes several times as long."""
+    """Of (2, vectors); `np.hypot` takes twice as long."""
     return np.sqrt(np.square(vectors[0]) + np.square(vectors[1]))

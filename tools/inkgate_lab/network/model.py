@@ -50,7 +50,7 @@ class GridNetwork(nn.Module):
 
 
 def _sum_by_cell(found: Tensor, cells: Tensor, shares: Tensor, count: int) -> Tensor:
-    """(samples, WIDTH) → (count, WIDTH). PyTorch's own scatter is several times slower, to train and once exported."""
+    """(samples, WIDTH) → (count, WIDTH). A sparse product needs no fourfold copy to train, but cannot be exported."""
     sums: Tensor
     if torch.onnx.is_in_onnx_export():
         rows = found[:, None] * shares[..., None]
