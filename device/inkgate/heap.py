@@ -1,14 +1,12 @@
 """Keep a process quick and small. Of the allocators only glibc needs telling, and only glibc is told."""
 
 import atexit
-import ctypes
 import gc
 import os
 
 M_ARENA_MAX = -8  # see mallopt(3)
 WORKING_SET = 4 << 20  # bytes; more than one verification takes and frees
 
-_glibc = ctypes.CDLL(None) if "CS_GNU_LIBC_VERSION" in os.confstr_names else None
 _usual_thresholds = gc.get_threshold()
 
 
@@ -33,10 +31,15 @@ def keep_working_memory() -> None:
 
 def share_one_heap() -> None:
     """Or each of the web's threads keeps a heap as large as the largest picture that it has seen."""
-    if _glibc:
-        _glibc.mallopt(M_ARENA_MAX, 1)
+    _tell_glibc("mallopt", M_ARENA_MAX, 1)
 
 
 def give_back_free_memory() -> None:
-    if _glibc:
-        _glibc.malloc_trim(0)
+    _tell_glibc("malloc_trim", 0)
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if "CS_GNU_LIBC_VERSION" in os.confstr_names:
+        import ctypes  # here, or every command would load it at start-up
+
+        ctypes.CDLL(None)[function](*arguments)
