@@ -28,6 +28,7 @@ def serving(daemon: Daemon) -> Iterator[str]:
         access_log=False,  # a search holds a name
         server_header=False,
         proxy_headers=False,
+        loop="uvloop",
         http="h11",  # httptools is quicker, but lets headers grow without limit
         lifespan="off",
         ws="none",
@@ -46,8 +47,6 @@ def serving(daemon: Daemon) -> Iterator[str]:
         raise SettingsError(
             f"Nothing can listen on {web.host} port {web.port} ({error.strerror}). Stop what does, or change web.port."
         ) from error
-    # Connections inherit it. asyncio sets it only on sockets of its own making, and replies would wait 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], name="web", daemon=True)
     thread.start()
