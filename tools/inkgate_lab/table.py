@@ -1,6 +1,8 @@
 """Trials as columns, one row a query."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,7 +57,8 @@ class Table:
     def voted_on(self, panel: Panel) -> "Table":
         evidence = self.evidence[self.judged]
         batches = np.array_split(evidence, len(evidence) // 1000 + 1) if len(evidence) else []
-        return self.with_votes(np.vstack([self.votes[:0], *map(panel.votes, batches)]))
+        with ThreadPoolExecutor(os.cpu_count()) as cores:  # ONNX Runtime lets go of the interpreter's lock
+            return self.with_votes(np.vstack([self.votes[:0], *cores.map(panel.votes, batches)]))
 
 
 def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits | None) -> Table:

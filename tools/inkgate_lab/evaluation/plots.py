@@ -35,7 +35,9 @@ def histograms(table: Table, thresholds: dict[str, float]) -> Figure:
     bins = np.histogram_bin_edges(table.score[table.judged], 60).tolist()
     for axes, name, rows in panels:
         for kind, queries in rows[rows.judged].by("kind").items():
-            axes.hist(queries.score, bins, density=True, alpha=0.55, color=COLOURS[kind], label=kind)
+            axes.hist(
+                queries.score, bins, density=True, histtype="stepfilled", alpha=0.55, color=COLOURS[kind], label=kind
+            )
         for (label, threshold), style in zip(thresholds.items(), ("-", "--"), strict=True):
             axes.axvline(threshold, color="black", linestyle=style, linewidth=1, label=f"{label} threshold")
         axes.set(title=name, xlabel="score (log-odds)", yticks=[])

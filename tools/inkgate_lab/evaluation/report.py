@@ -1,7 +1,7 @@
 """Write an evaluation as a page with its pictures."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from operator import call
@@ -32,7 +32,7 @@ def write_report(folder: Path, summary: dict[str, Any], table: Table, draws: Seq
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it shows people's signatures
     (folder / "summary.json").write_text(json.dumps(summary, indent=2))
     sections = {"det": "DET curves", "scores": "Scores", "voters": "Each voter against the vote"}
-    drawings = [partial(_save_charts, table, summary["thresholds"], folder)]
+    drawings = [partial(_save_chart, name, table, summary["thresholds"], folder) for name in sections]
     for kind, title in MISTAKES.items():
         if mistakes := worst_mistakes(table, draws, kind):
             drawings.append(partial(save_mistakes, mistakes, summary["seed"], folder / f"worst-{kind}.png"))
@@ -54,12 +54,15 @@ def write_report(folder: Path, summary: dict[str, Any], table: Table, draws: Seq
     return page
 
 
-def _save_charts(table: Table, thresholds: dict[str, float], folder: Path) -> None:
-    import matplotlib  # here, so that only one worker waits for it
+def _save_chart(name: str, table: Table, thresholds: dict[str, float], folder: Path) -> None:
+    import matplotlib  # here, so that only the workers wait for it
 
     from inkgate_lab.evaluation import plots
 
+    charts: dict[str, Callable[[Table], Any]] = {
+        "det": plots.det_curves,
+        "scores": partial(plots.histograms, thresholds=thresholds),
+        "voters": plots.voters_against_vote,
+    }
     with matplotlib.rc_context({"text.parse_math": False}):  # a set's name is text, dollar signs and all
-        plots.det_curves(table).savefig(folder / "det.png")
-        plots.histograms(table, thresholds).savefig(folder / "scores.png")
-        plots.voters_against_vote(table).savefig(folder / "voters.png")
+        charts[name](table).savefig(folder / f"{name}.png")
