@@ -17,7 +17,7 @@ from inkgate.store.signings import Signing, Source
 from inkgate.verifier import Examination
 
 LARGEST_CAPTURE = 2_200_000  # pixels
-NEAR_EXACT = 0.86  # the share of the line in common; among a hundred signings, two honest ones can reach 0.8
+NEAR_EXACT = 0.92  # the share of the line in common; among many signings, two honest ones can reach 0.89
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 90)
 
 CHANGED = "The references changed while it was being judged. Compare them, or ask them to sign again."

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Floats
+from inkgate.features.canvas import length
 from inkgate.features.descriptor import Descriptor
 
 RINGS, SECTORS = 6, 90
@@ -17,10 +18,11 @@ LIKELY = 0.85  # the polar histograms' correlation, from which a fit is worth tr
 PROBES = 96  # points of the query that are fitted, at most
 UNIT = 100  # pixels; keeps the squared terms of the fit well conditioned
 ON_THE_LINE = 2.0  # pixels at the standard size
-# Shares of the points that lie on the line. Two real signings reach 0.67 three times in a thousand.
-COPIED = 0.78
-DUPLICATE = 0.9  # an enrolment has many pairs, and nobody disguises a duplicate there
-HALF_COPIED, UNCANNY = 0.5, (0.4, 0.65)  # less overlap will do for a query nearer than a hand can repeat itself
+# Shares of the points that lie on the line. One real signing in fifty reaches 0.77 against five references.
+COPIED = 0.83
+DUPLICATE = 0.94  # an enrolment has many pairs, and nobody disguises a duplicate there
+HALF_COPIED, UNCANNY = 0.68, (0.5, 0.9)  # less overlap will do for a query nearer than a hand can repeat itself
+STRIDING = 1.4  # lengthens each move: points that lie on the wrong stroke shorten it
 HOPELESS = (0, 0.15, 0.28, 0.38, 0.48, 0.55, 0.62)  # after each round
 
 
@@ -55,7 +57,7 @@ def copied_in_part(query: Descriptor, original: Descriptor, nearness: float) -> 
     if affine is None:
         return False
     mapping = np.array([affine[:, 2], UNIT * affine[:, 0], UNIT * affine[:, 1], (0, 0), (0, 0)], np.float32)
-    for tolerance in (8, 6):
+    for tolerance in (20, 12, 8, 6):
         misses = targets - ours @ mapping
         mapping += _fit(ours, misses, _trust(np.einsum("ij,ij->i", misses, misses), tolerance))
     probes = _terms(_spread_over(query.points))
@@ -78,14 +80,22 @@ def _overlap(terms: Floats, moved: Floats, original: Floats) -> float:
     best = 0.0
     for hopeless in (*HOPELESS, 1):
         extended[:, :2] = moved
-        misses = original.take((extended @ nearness).argmax(axis=1), axis=0) - moved
+        nearest = (extended @ nearness).argmax(axis=1)
+        misses = original.take(nearest, axis=0) - moved
         squared = np.einsum("ij,ij->i", misses, misses)
         best = max(best, np.count_nonzero(squared < ON_THE_LINE**2) / len(moved))
         if not hopeless <= best < DUPLICATE:
             break
-        # Closest points pull only across a stroke, so each step is lengthened.
-        moved = moved + terms @ (1.7 * _fit(terms, misses, _trust(squared, 8)))
+        along = original.take(nearest + 1, axis=0, mode="wrap") - original.take(nearest - 1, axis=0)
+        moved = moved + STRIDING * _toward_strokes(terms, misses, along, _trust(squared, 8))
     return best
+
+
+def _toward_strokes(terms: Floats, misses: Floats, along: Floats, trust: Floats) -> Floats:
+    """A move for each point. Points may slide along their strokes for nothing, or those would hold the rest back."""
+    across = along[:, ::-1] * (np.array([-1, 1], np.float32) / (length(along.T)[:, None] + 1e-3))
+    pulls = (across[:, :, None] * terms[:, None]).reshape(len(terms), -1)
+    return terms @ _fit(pulls, np.einsum("ij,ij->i", misses, across)[:, None], trust).reshape(2, -1).T
 
 
 def _spread_over(points: Floats) -> Floats:
@@ -104,9 +114,9 @@ def _trust(squared_misses: Floats, tolerance: float) -> Floats:
 
 
 def _fit(terms: Floats, targets: Floats, trust: Floats) -> Floats:
-    """Weighted least squares; all zeros where the points cannot settle it."""
+    """Weighted least squares, a little damped: the points may not settle every term."""
     weighted = terms.T * trust
-    return cv2.solve(weighted @ terms, weighted @ targets)[1]
+    return cv2.solve(weighted @ terms + 0.1 * np.eye(len(weighted), dtype=np.float32), weighted @ targets)[1]
 
 
 def _radius(points: Floats) -> float:
