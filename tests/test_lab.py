@@ -18,12 +18,13 @@ from inkgate.features.descriptor import Describer
 from inkgate.features.runtime import OnnxModel
 from inkgate.features.strokes import read_strokes
 from inkgate.imaging.extract import extract_ink
+from inkgate.imaging.trace import Ink
 from inkgate.matching.elastic import GridStack
 from inkgate.synthetic import SyntheticSigner
 from inkgate_lab.dataset import find_writers
 from inkgate_lab.evaluation import figures
 from inkgate_lab.evaluation.guards import guards
-from inkgate_lab.network.warps import splice
+from inkgate_lab.network.warps import Warp, splice
 from inkgate_lab.training.export import require_agreement
 
 NO_TORCH = 'PyTorch is not installed: pip install ".[network]"'
@@ -119,17 +120,19 @@ def test_an_export_that_disagrees_is_refused():
         require_agreement("svm", answers + 0.01, answers)
 
 
-def test_the_network_is_trained_through_the_distance_that_the_device_uses(bundle, references):
+def test_the_network_is_trained_through_the_distance_that_the_device_uses(bundle, references, monkeypatch):
     torch = pytest.importorskip("torch", reason=NO_TORCH)
     from inkgate_lab.network import fit, loss, model
 
     network = model.GridNetwork()
-    inks = [extract_ink(picture) for picture in references]
+    inks = [extract_ink(picture) for picture in (*references, SyntheticSigner(2).sign(0))]
     strokes = [read_strokes(level(ink)) for ink in inks]
     describe = Describer(OnnxModel(fit.export(network, strokes[0])), bundle.describe.gabor_pca)
-    query, *others = (describe(ink).learned for ink in inks)
-    trained = loss.distances(*fit.describe(network, strokes), torch.tensor([[1, 2, 3, 4]] * 5))[0]
-    assert trained.tolist() == pytest.approx(GridStack(others).match(query).summary(), abs=1e-4)
+    grids = [describe(ink).learned for ink in inks]
+    monkeypatch.setattr(fit, "SAMPLES_BY", 1)  # in a batch, each sees a little of what follows it
+    trained = loss.distances(*map(torch.cat, zip(*(fit.describe(network, [each]) for each in strokes), strict=True)))
+    assert trained[0, 0].tolist() == pytest.approx(GridStack(grids[1:5]).match(grids[0]).summary(), abs=1e-5)
+    assert trained[5, 4].tolist() == pytest.approx(GridStack(grids[:4]).match(grids[5]).summary(), abs=1e-5)
 
 
 def test_a_spliced_signature_starts_as_one_and_ends_as_the_other(references):
@@ -141,6 +144,18 @@ def test_a_spliced_signature_starts_as_one_and_ends_as_the_other(references):
     assert np.ptp(x) == pytest.approx(np.ptp(level(ink).points[:, 0]), rel=0.03)
 
 
+def test_a_mirrored_signature_is_walked_round_the_same_way():
+    turns = np.linspace(0, 2 * np.pi, 50, dtype=np.float32)
+    ring = np.column_stack([np.cos(turns), np.sin(turns)])
+    ink = Ink(40 * ring, ring @ np.float32([[0, 1], [-1, 0]]), turns[:, None])
+    mirror = replace(Warp.random(np.random.default_rng(0), 0, 0, 0, 0), linear=np.float32([[-1, 0], [0, 1]]))
+    mirrored = mirror(ink)
+    (x, y), (dx, dy) = mirrored.points.T, mirrored.steps.T
+    assert x @ dy - y @ dx > 0
+    assert np.sum(np.diff(mirrored.points, axis=0) * mirrored.steps[1:]) > 0
+    assert mirrored.qualities[0] == ink.qualities[-1]
+
+
 def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
     pytest.importorskip("torch", reason=NO_TORCH)
     from inkgate_lab.network import fit
@@ -149,7 +164,7 @@ def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
 
     def stopping(*arguments):
         calls.append(1)
-        if len(calls) == 7:
+        if len(calls) == 6 * fit.BATCHES + 1:
             raise KeyboardInterrupt
         return loss(*arguments)
 
@@ -159,7 +174,7 @@ def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         fit.train_network(writers, 10, Path("parts"))
     assert fit.train_network(writers, 10, Path("parts")) == whole
-    assert len(calls) == 7 + 5
+    assert len(calls) <= (7 + 5) * fit.BATCHES
 
 
 def test_without_the_lab_extra_the_command_says_how_to_get_it():

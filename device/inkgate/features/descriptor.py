@@ -16,7 +16,7 @@ from inkgate.features.runtime import OnnxModel
 from inkgate.features.strokes import CELL, GRID, read_strokes
 from inkgate.imaging.trace import Ink
 
-LEARNED = Layout(*GRID, stiffness=0.006)
+LEARNED = Layout(*GRID, stiffness=0.004)
 GABOR = Layout(*gabor.GRID, stiffness=0.02)
 LEARNED_POSITIONS, GABOR_POSITIONS = LEARNED.positions(), GABOR.positions()
 

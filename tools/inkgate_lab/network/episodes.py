@@ -23,6 +23,9 @@ MIX_CHANCES = (0.3, 0.2, 0.5)
 BY_PEN = {"weight": 0.2, "swell": 0.2, "depth": 0.2, "mottle": 0.2, "tremor": 0.08, "waver": 0.08}
 PEN_DEVIATIONS = np.array([BY_PEN.get(name, 0) for name in QUALITIES], np.float32)
 TURN, WIDE_TURN, ASKEW = 0.06, 0.16, 0.22  # deviations in radians, and the share of sheets that get the wider
+DISGUISE = (0.21, 0.35, 0.28, 0.12)  # deviations of turn, shear, stretch and wave
+MIRRORED = 0.35  # the chance, for each axis
+HABITS = 0.12  # the deviation of the logarithm of each quality's strength, from one new writer to the next
 SPLICED = 0.7  # the share of episodes that join two writers: there are too few for the network not to learn them
 FARTHEST_CUT = 0.7  # deviations from the middle
 
@@ -37,9 +40,9 @@ class Episodes:
         chances = np.array([sizes[hand.set_name] ** -0.5 for hand in self._hands])  # small sets are heard too
         self._chances = chances / chances.sum()
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[Strokes]:
+    def draw(self, count: int, boldness: float, rng: np.random.Generator) -> list[Strokes]:
         """GENUINE + FORGED signatures for each episode, which is of another writer."""
-        return [read_strokes(ink) for hand in self._choose(count, rng) for ink in self._episode(hand, rng)]
+        return [read_strokes(ink) for hand in self._choose(count, rng) for ink in self._episode(hand, boldness, rng)]
 
     def draw_undisguised(self, count: int, rng: np.random.Generator) -> list[Strokes]:
         """The same, as people really sign."""
@@ -49,11 +52,11 @@ class Episodes:
         chosen = rng.choice(len(self._hands), min(count, len(self._hands)), replace=False, p=self._chances)
         return [self._hands[index] for index in chosen]
 
-    def _episode(self, hand: Hand, rng: np.random.Generator) -> list[Ink]:
+    def _episode(self, hand: Hand, boldness: float, rng: np.random.Generator) -> list[Ink]:
         takes = _takes(rng)
-        inks = _disguised(_sign(hand, takes, rng), rng)
-        if rng.random() < SPLICED:
-            ends = _disguised(_sign(self._choose(1, rng)[0], takes, rng), rng)
+        inks = _disguised(_sign(hand, takes, rng), boldness, rng)
+        if rng.random() < SPLICED * boldness:
+            ends = _disguised(_sign(self._choose(1, rng)[0], takes, rng), boldness, rng)
             cut = rng.uniform(-FARTHEST_CUT, FARTHEST_CUT)
             inks = [splice(start, end, cut) for start, end in zip(inks, ends, strict=True)]
         return [level(_slipped(ink, rng)) for ink in inks]
@@ -72,11 +75,12 @@ def _sign(hand: Hand, takes: Integers, rng: np.random.Generator) -> list[Ink]:
     return [each[take] or next(filter(None, each)) for each, take in zip(signatures, takes, strict=True)]
 
 
-def _disguised(inks: list[Ink], rng: np.random.Generator) -> list[Ink]:
+def _disguised(inks: list[Ink], boldness: float, rng: np.random.Generator) -> list[Ink]:
     """Mirrored, sheared and bent all alike, a writer and their forgers are new people."""
-    disguise = Warp.random(rng, turn=0.21, shear=0.35, stretch=0.28, wave=0.12)
-    disguise.linear[:] *= rng.choice((-1, 1), (2, 1), p=(0.35, 0.65))
-    return [disguise(ink) for ink in inks]
+    disguise = Warp.random(rng, *(boldness * each for each in DISGUISE))
+    disguise.linear[:] *= np.where(rng.random((2, 1)) < MIRRORED * boldness, -1, 1)
+    habits = np.exp(rng.normal(0, HABITS * boldness, len(QUALITIES))).astype(np.float32)
+    return [disguise(replace(ink, qualities=ink.qualities * habits)) for ink in inks]
 
 
 def _slipped(ink: Ink, rng: np.random.Generator) -> Ink:

@@ -4,6 +4,8 @@ import hashlib
 import io
 import warnings
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ from inkgate_lab.network.muon import Muon
 from inkgate_lab.parallel import progress
 from inkgate_lab.training.export import OPSETS, require_agreement
 
-EPISODES = 4  # in a step
+BATCHES, EPISODES = 2, 4  # in a step, each on a core of its own; and in a batch
 MUON_RATE, ADAM_RATE, WEIGHT_DECAY = 0.014, 3e-3, 0.05
 WARM_UP = 100  # steps
 CHECKPOINT_EVERY = 250  # steps
@@ -49,24 +51,40 @@ def train_network(writers: Sequence[Writer], steps: int, work: Path) -> bytes:
     done = schedules[0].last_epoch
     bar = progress("Training the network", range(done, steps), initial=done, total=steps)
     losses = []
-    for step in bar:
-        rng = np.random.default_rng(step)
-        described = describe(network, episodes.draw(EPISODES, rng))
-        vectors, weights = (each.unflatten(0, (-1, GENUINE + FORGED)) for each in described)
-        loss = episode_loss(vectors, half_hidden(weights, rng))
-        network.zero_grad()
-        loss.backward()
-        for part in parts[1:]:
-            part.step()
-        losses.append(loss.item())
-        if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
-            saved = io.BytesIO()
-            torch.save([part.state_dict() for part in parts], saved)
-            write_whole(checkpoint, saved.getvalue())
-            bar.set_postfix(loss=np.mean(losses[-CHECKPOINT_EVERY:]))
+    torch.set_num_threads(1)  # the layers are too small to share out
+    with ThreadPoolExecutor(BATCHES) as cores:
+        for step in bar:
+            rngs = [np.random.default_rng([step, batch]) for batch in range(BATCHES)]
+            learn = partial(_learn, network, episodes, _boldness(step / steps))
+            batch_losses, gradients = zip(*cores.map(learn, rngs), strict=True)
+            for parameter, first, *others in zip(network.parameters(), *gradients, strict=True):
+                parameter.grad = torch.empty_like(parameter).copy_(sum(others, first))  # fused Adam needs its layout
+            for part in parts[1:]:
+                part.step()
+            losses.append(np.mean(batch_losses))
+            if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
+                saved = io.BytesIO()
+                torch.save([part.state_dict() for part in parts], saved)
+                write_whole(checkpoint, saved.getvalue())
+                bar.set_postfix(loss=np.mean(losses[-CHECKPOINT_EVERY:]))
     rng = np.random.default_rng(steps)
     _settle_norms(network, (episodes.draw_undisguised(EPISODES, rng) for _ in range(min(SETTLING, steps))))
     return export(network, episodes.draw_undisguised(1, rng)[0])
+
+
+def _boldness(done: float) -> float:
+    """Of the disguises. Bold ones keep the network from learning its writers; it ends on nearly real signatures."""
+    return float(np.interp(done, (0.7, 1), (1.25, 0.5)))
+
+
+def _learn(
+    network: GridNetwork, episodes: Episodes, boldness: float, rng: np.random.Generator
+) -> tuple[float, Sequence[Tensor]]:
+    """One batch's loss and gradients."""
+    described = describe(network, episodes.draw(EPISODES, boldness, rng))
+    vectors, weights = (each.unflatten(0, (-1, GENUINE + FORGED)) for each in described)
+    loss = episode_loss(vectors, half_hidden(weights, rng), network.threshold)
+    return loss.item(), torch.autograd.grad(loss, list(network.parameters()))
 
 
 def describe(network: GridNetwork, signatures: Sequence[Strokes]) -> tuple[Tensor, Tensor]:

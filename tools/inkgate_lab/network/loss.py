@@ -3,6 +3,8 @@
 `distances` is `inkgate.matching.elastic` in PyTorch, for its gradients; a test holds the two equal.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,10 +14,13 @@ from inkgate.features.descriptor import LEARNED, LEARNED_POSITIONS
 from inkgate.features.grid import FAINTEST_CELL
 from inkgate_lab.network.episodes import GENUINE
 
-SHARPNESS = 13.0
+SHARPNESS = 16.0
 SPREAD_WEIGHT = 0.55
 STRANGER_MARGIN = 0.35  # a stranger must lie this much farther off than a forger, in log distance
+IMPOSTOR_WEIGHT = 4.0  # against a genuine signature on the wrong side of the threshold
+HOPELESS = 0.02  # bounds what one mistake costs: some forgeries are perfect, and could only be learned by heart
 HALVED, DIMMED = 0.4, 0.1  # the share of episodes that are judged on half the width, and what the rest then weighs
+ENROLMENTS = torch.tensor([[other for other in range(GENUINE) if other != left_out] for left_out in range(GENUINE)])
 
 
 def grids(ink: Tensor, looks: Tensor, attention: Tensor) -> tuple[Tensor, Tensor]:
@@ -34,35 +39,45 @@ def half_hidden(weights: Tensor, rng: np.random.Generator) -> Tensor:
     return functional.normalize(weights * torch.from_numpy(np.where(shown, 1, DIMMED)).float(), p=1, dim=2)
 
 
-def distances(vectors: Tensor, weights: Tensor, references: Tensor) -> Tensor:
-    """(signatures, 3): patchwork, nearest and mean distance from each to its row of `references`."""
+def distances(vectors: Tensor, weights: Tensor) -> Tensor:
+    """(signatures, ENROLMENTS, 3): the patchwork, nearest and mean distance. The genuine signatures come first."""
     owner, cell = weights.nonzero(as_tuple=True)
     inked = vectors.flatten(0, 1).index_select(0, owner * vectors.shape[1] + cell)
     shares = functional.one_hot(owner, len(vectors)) * weights[owner, cell, None]  # (cells, signatures)
+    starts = [0, *owner.bincount().cumsum(0).tolist()]
+    costs = _cheapest(inked, inked, starts[: GENUINE + 1])
+    forward, enrolled = (costs @ shares).T, slice(starts[GENUINE])
+    backward = _cheapest(inked[enrolled], inked, starts[GENUINE:]) @ shares[enrolled, :GENUINE]
+    both = ((forward + torch.cat([forward[:GENUINE].T, backward])) / 2)[:, ENROLMENTS]
+    return torch.stack([(costs[ENROLMENTS].amin(dim=1) @ shares).T, both.amin(dim=2), both.mean(dim=2)], dim=2)
+
+
+def _cheapest(cells: Tensor, inked: Tensor, starts: list[int]) -> Tensor:
+    """(signatures, cells): what each cell costs in each of the signatures that lie between `starts` in `inked`."""
     with torch.no_grad():
-        partners = []
-        for signature in range(len(vectors)):
-            own = (owner == signature).nonzero()[:, 0]
-            pairs = torch.addmm(inked[own].square().sum(dim=1), inked, inked[own].T, alpha=-2)
-            partners.append(own[pairs.numpy().argmin(axis=1)])  # numpy's argmin is several times quicker
-    matched = inked.index_select(0, torch.cat(partners)).view(len(vectors), *inked.shape)
-    costs = (matched - inked).square().sum(dim=2)  # (signatures, cells)
-    one_way = costs @ shares
-    both = ((one_way + one_way.T) / 2).gather(1, references)
-    patchwork = costs.T.gather(1, references[owner]).amin(dim=1) @ shares
-    return torch.stack([patchwork, both.amin(dim=1), both.mean(dim=1)], dim=1)
+        squares, partners = inked.square().sum(dim=1), []
+        for start, end in pairwise(starts):
+            pairs = torch.addmm(squares[start:end], cells, inked[start:end].T, alpha=-2)
+            partners.append(start + pairs.numpy().argmin(axis=1))  # numpy's argmin is several times quicker
+    matched = inked.index_select(0, torch.from_numpy(np.concatenate(partners))).view(-1, *cells.shape)
+    return (matched - cells).square().sum(dim=2)
 
 
-def episode_loss(vectors: Tensor, weights: Tensor) -> Tensor:
+def episode_loss(vectors: Tensor, weights: Tensor, threshold: Tensor) -> Tensor:
     """Inputs are (episodes, signatures, ...). Every genuine signature should lie nearer than every impostor."""
     # Each episode borrows a stranger from the next.
     vectors, weights = (torch.cat([each, each[:, :1].roll(1, 0)], dim=1) for each in (vectors, weights))
-    others = [[other for other in range(GENUINE) if other != own % GENUINE] for own in range(vectors.shape[1])]
-    far = torch.stack([distances(*episode, torch.tensor(others)) for episode in zip(vectors, weights, strict=True)])
-    far = (far + 1e-4).log().mean(dim=2)
-    far = torch.cat([far[:, :-1], far[:, -1:] - STRANGER_MARGIN], dim=1)
-    within = far[:, :GENUINE, None] - far[:, None, GENUINE:]
+    far = (torch.stack([distances(*episode) for episode in zip(vectors, weights, strict=True)]) + 1e-4).log().mean(3)
+    genuine = far[:, :GENUINE].diagonal(dim1=1, dim2=2)
+    impostors = torch.cat([far[:, GENUINE:-1], far[:, -1:] - STRANGER_MARGIN], dim=1).flatten(1)
     # One threshold must serve all writers, once each one's own spread is allowed for.
-    far = far - SPREAD_WEIGHT * far[:, :GENUINE].mean(dim=1, keepdim=True)
-    across = far[:, :GENUINE].reshape(-1, 1) - far[:, GENUINE:].reshape(1, -1)
-    return functional.softplus(SHARPNESS * within).mean() + 2 * functional.softplus(SHARPNESS * across).mean()
+    allowed = threshold + SPREAD_WEIGHT * genuine.mean(dim=1, keepdim=True)
+    return (
+        _penalty(impostors[:, None] - genuine[..., None])
+        + _penalty(allowed - genuine)
+        + IMPOSTOR_WEIGHT * _penalty(impostors - allowed)
+    )
+
+
+def _penalty(margins: Tensor) -> Tensor:
+    return -(torch.sigmoid(SHARPNESS * margins) + HOPELESS).log().mean()

@@ -13,7 +13,7 @@ from torch import Tensor, autograd, nn
 
 from inkgate.features.strokes import COLUMNS, ROWS, SIGNALS
 
-ALONG, WIDTH = 32, 48  # channels of a sample, and of a cell
+WIDTH = 48  # channels of a sample, and of a cell
 LOOK = 32  # numbers that describe a cell
 
 
@@ -26,13 +26,15 @@ def _layer(before: int, after: int, kernel: tuple[int, int] = (3, 3), spacing: i
 class GridNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.near = _layer(SIGNALS, ALONG, (1, 5))
-        self.farther = nn.ModuleList(_layer(ALONG, ALONG, (1, 3), spacing) for spacing in (3, 8))
-        self.widen = _layer(ALONG, WIDTH, (1, 1))
+        self.near = _layer(SIGNALS, WIDTH, (1, 5))
+        self.farther = nn.ModuleList(_layer(WIDTH, WIDTH, (1, 3), spacing) for spacing in (3, 8))
+        self.mix = _layer(WIDTH, WIDTH, (1, 1))
+        self.gate = nn.Sequential(nn.Linear(WIDTH, 32), nn.ReLU(), nn.Linear(32, WIDTH), nn.Sigmoid())
         self.summed = nn.BatchNorm2d(WIDTH)
         self.around = _layer(WIDTH, WIDTH)
         self.context = nn.Sequential(nn.AvgPool2d(2), _layer(WIDTH, 64), _layer(64, WIDTH), nn.Upsample(scale_factor=2))
         self.head = nn.Conv2d(WIDTH, LOOK + 1, 1)
+        self.threshold = nn.Parameter(torch.tensor([-1.1]))  # in log distance; only the loss uses it
 
     def forward(self, signals: Tensor, cells: Tensor, shares: Tensor, signatures: int = 1) -> tuple[Tensor, Tensor]:
         """(signatures, cells, LOOK) and (signatures, cells). Several come end to end, their cells numbered on."""
@@ -40,8 +42,11 @@ class GridNetwork(nn.Module):
         line = self.near(signals[None, None].permute(0, 3, 1, 2))
         for block in self.farther:
             line = line + block(line)
-        found = self.widen(line).permute(0, 2, 3, 1).flatten(0, 2)
-        sums = _sum_by_cell(found, cells, shares, signatures * ROWS * COLUMNS)
+        found = self.mix(line).permute(0, 2, 3, 1).flatten(0, 2)
+        sums = _sum_by_cell(found, cells, shares, signatures * ROWS * COLUMNS).view(signatures, -1, WIDTH)
+        # What the line is like all over tells the pen, and so which findings to trust.
+        overall = sums.mean(dim=1, keepdim=True)
+        sums = sums * self.gate(2 * overall / (overall.mean(dim=2, keepdim=True) + 1e-6) - 2)
         grid = self.summed(sums.view(signatures, ROWS, COLUMNS, WIDTH).permute(0, 3, 1, 2))
         for block in (self.around, self.context):
             grid = grid + block(grid)

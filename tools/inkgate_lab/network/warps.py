@@ -35,7 +35,9 @@ class Warp:
             points + amplitudes @ np.sin(phase),
             steps + amplitudes @ (np.cos(phase) * (frequencies @ steps)),
         )
-        return Ink((self.linear @ points).T, (self.linear @ steps).T, ink.qualities)
+        # In a mirror the walk would go round its loops the other way, as no real one does.
+        way = 1 if self.linear[0, 0] * self.linear[1, 1] > self.linear[0, 1] * self.linear[1, 0] else -1
+        return Ink((self.linear @ points).T[::way], way * (self.linear @ steps).T[::way], ink.qualities[::way])
 
 
 def splice(left: Ink, right: Ink, cut: float) -> Ink:

@@ -15,7 +15,7 @@ from inkgate_lab.dataset import DataError
 from inkgate_lab.table import Table
 from inkgate_lab.trials import Draw, Protocol
 
-CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=4)
+CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=6)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
 REFUSED, WARNED, STEADY = 0.007, 0.1, 0.3  # shares of honest enrolments

@@ -1,5 +1,6 @@
 """Fit the three voters. They are small on purpose: they learn from few writers, and must suit any script."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +20,10 @@ from inkgate.matching.voters import EVIDENCE, VOTERS, Scale, opinion
 from inkgate_lab.parallel import in_parallel
 from inkgate_lab.table import Table
 
-KIND_WEIGHTS = {"genuine": 1.0, "forged": 0.85, "stranger": 0.15}
+# A verdict turns on the best few forgeries in a hundred. Weighed evenly, too few of those are seen to learn from.
+KIND_WEIGHTS = {"genuine": 1.0, "forged": 8.0, "stranger": 0.4}
 PROVISIONAL_WEIGHT = 0.3  # such signers are never accepted, so their scores matter less
-ROWS, KNN_ROWS, NEIGHBOURS = 30_000, 3_000, 100
+ROWS, KNN_ROWS, NEIGHBOURS = 60_000, 3_000, 150
 CROSS_FOLDS = 5
 SPOILT = 0.005  # share of genuine rows taken to be spoilt: crossed out, cut off, or signed another way
 
@@ -53,9 +55,9 @@ def fit_voters(table: Table) -> Voters:
     ensemble = HistGradientBoostingClassifier(
         max_iter=150, max_depth=3, monotonic_cst=trends, interaction_cst="no_interactions", early_stopping=False
     ).fit(evidence, genuine)
-    # Neighbours are near in what matters: each axis is stretched by its weight in the SVM.
+    # Neighbours are near in what matters: each axis is stretched by the root of its weight in the SVM.
     stretch = StandardScaler().fit(evidence)
-    stretch.scale_ /= np.abs(svm[-1].coef_[0]) + 1e-3
+    stretch.scale_ /= np.sqrt(np.abs(svm[-1].coef_[0]) + 1e-3)
     knn = KNeighborsClassifier(NEIGHBOURS).fit(stretch.transform(evidence[:KNN_ROWS]), genuine[:KNN_ROWS])
     return Voters({"knn": make_pipeline(stretch, knn), "svm": svm, "ensemble": ensemble})
 
@@ -74,7 +76,8 @@ def cross_validate(table: Table) -> tuple[Table, dict[str, Scale]]:
     rows = _balanced(judged.with_votes(opinions))
     rows = rows[_sound(rows.votes[:, VOTERS.index("svm")], rows.kind == "genuine")]
     fits = [LogisticRegression().fit(column[:, None], rows.kind == "genuine") for column in rows.votes.T]
-    scales = [Scale(float(fit.coef_[0, 0]), float(fit.intercept_[0])) for fit in fits]
+    evened = math.log(KIND_WEIGHTS["forged"] + KIND_WEIGHTS["stranger"])  # as if half of all signatures were genuine
+    scales = [Scale(float(fit.coef_[0, 0]), float(fit.intercept_[0]) + evened) for fit in fits]
     votes = np.column_stack([scale(column) for scale, column in zip(scales, opinions.T, strict=True)])
     return table.with_votes(votes), dict(zip(VOTERS, scales, strict=True))
 
@@ -88,7 +91,7 @@ def _opinions(seen: Table, evidence: Floats) -> Floats:
 
 
 def _balanced(table: Table) -> Table:
-    """Resample so that each writer is half genuine and half not, and large sets do not drown small ones."""
+    """Resample so that each writer's kinds have their KIND_WEIGHTS, and large sets do not drown small ones."""
     table = table[table.judged]
     weights = np.zeros(len(table))
     for writers in (np.unique(table.writer[table.set_name == name]) for name in np.unique(table.set_name)):
