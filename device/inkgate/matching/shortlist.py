@@ -7,8 +7,8 @@ import numpy as np
 from inkgate.arrays import Floats, Integers
 from inkgate.features.descriptor import LEARNED_POSITIONS, Descriptor
 
-SHORTLIST = 10
-REGIONS = (2, 6)  # rows, columns
+SHORTLIST = 15
+REGIONS = (2, 4)  # rows, columns
 
 
 def _region_shares() -> Floats:
