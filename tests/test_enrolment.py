@@ -132,6 +132,14 @@ def test_replacing_takes_effect_in_a_verifier_that_had_the_old_ones_cached(verif
     assert verifier.verify("ada", hand.sign(5)).decision == "reject"
 
 
+def test_plain_ovals_of_different_proportions_are_not_duplicates():
+    def oval(height):
+        page = np.full((400, 600), 250, np.uint8)
+        return cv2.ellipse(page, (300, 200), (240, height), 0, 0, 340, (30,), 3, cv2.LINE_AA)
+
+    assert Verifier().enroll("oval", [oval(height) for height in (100, 115, 130, 145)], force=True).references == 4
+
+
 def test_a_simple_signature_is_enrolled_with_a_warning(references):
     def loop(index):
         page = np.full((300, 500), 246, np.uint8)

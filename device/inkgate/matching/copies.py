@@ -20,7 +20,8 @@ UNIT = 100  # pixels; keeps the squared terms of the fit well conditioned
 ON_THE_LINE = 2.0  # pixels at the standard size
 # Shares of the points that lie on the line. One real signing in fifty reaches 0.77 against five references.
 COPIED = 0.83
-DUPLICATE = 0.94  # an enrolment has many pairs, and nobody disguises a duplicate there
+DUPLICATE = 0.88  # without bending; two real signings seldom pass 0.7
+BEYOND_DOUBT = 0.94  # the fit stops here
 HALF_COPIED, UNCANNY = 0.68, (0.5, 0.9)  # less overlap will do for a query nearer than a hand can repeat itself
 STRIDING = 1.4  # lengthens each move: points that lie on the wrong stroke shorten it
 HOPELESS = (0, 0.15, 0.28, 0.38, 0.48, 0.55, 0.62)  # after each round
@@ -33,16 +34,20 @@ class Originals:
         self._originals = originals
         self._spectra = np.array([_polar_spectrum(original) for original in originals])
 
-    def copied_whole(self, points: Floats, least: float = COPIED, before: int | None = None) -> int | None:
-        """The index of the original that these points copy, at any angle, if there is one.
+    def copied_whole(self, points: Floats, least: float = COPIED) -> int | None:
+        """The index of the original that these points copy, at any angle, if there is one."""
+        return self._search(points, least, before=None, rigid=False)
 
-        With `before`, only the originals ahead of that index are searched.
-        """
+    def duplicated_by(self, index: int) -> int | None:
+        """The earlier original that this one repeats. The fit may not bend: any two plain ovals would then agree."""
+        return self._search(self._originals[index], DUPLICATE, before=index, rigid=True)
+
+    def _search(self, points: Floats, least: float, before: int | None, rigid: bool) -> int | None:
         likeness = np.fft.irfft((self._spectra[:before] * _polar_spectrum(points).conj()).sum(axis=1), SECTORS)
         index, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[index, sector] < LIKELY:
             return None
-        return index if overlap_turned(points, self._originals[index], sector) >= least else None
+        return index if overlap_turned(points, self._originals[index], sector, rigid) >= least else None
 
 
 def copied_in_part(query: Descriptor, original: Descriptor, nearness: float) -> bool:
@@ -66,14 +71,14 @@ def copied_in_part(query: Descriptor, original: Descriptor, nearness: float) -> 
     )
 
 
-def overlap_turned(points: Floats, original: Floats, sectors: int) -> float:
+def overlap_turned(points: Floats, original: Floats, sectors: int, rigid: bool = False) -> float:
     """The share of centred points that can be laid on the original, starting from this turn."""
     guess = cv2.getRotationMatrix2D((0, 0), -360 * sectors / SECTORS, _radius(original) / _radius(points))
     probes = _spread_over(points)
-    return _overlap(_terms(probes), probes @ guess[:, :2].T.astype(np.float32), original)
+    return _overlap(_terms(probes), probes @ guess[:, :2].T.astype(np.float32), original, rigid)
 
 
-def _overlap(terms: Floats, moved: Floats, original: Floats) -> float:
+def _overlap(terms: Floats, moved: Floats, original: Floats, rigid: bool = False) -> float:
     # The nearest point has the largest product with (x, y, 1).
     nearness = np.vstack([original.T, np.einsum("ij,ij->i", original, original) / -2])
     extended = np.ones((len(moved), 3), np.float32)
@@ -84,11 +89,19 @@ def _overlap(terms: Floats, moved: Floats, original: Floats) -> float:
         misses = original.take(nearest, axis=0) - moved
         squared = np.einsum("ij,ij->i", misses, misses)
         best = max(best, np.count_nonzero(squared < ON_THE_LINE**2) / len(moved))
-        if not hopeless <= best < DUPLICATE:
+        if not hopeless <= best < BEYOND_DOUBT:
             break
         along = original.take(nearest + 1, axis=0, mode="wrap") - original.take(nearest - 1, axis=0)
-        moved = moved + STRIDING * _toward_strokes(terms, misses, along, _trust(squared, 8))
+        bent = moved + STRIDING * _toward_strokes(terms, misses, along, _trust(squared, 8))
+        moved = _unbent(bent, moved) if rigid else bent
     return best
+
+
+def _unbent(bent: Floats, shape: Floats) -> Floats:
+    """The shape, brought as near to its bent form as shifting, turning and scaling can."""
+    target, centred = (np.dot(each, [1, 1j]) for each in (bent, shape - shape.mean(axis=0)))
+    fitted = target.mean() + centred * np.vdot(centred, target) / np.vdot(centred, centred)
+    return np.column_stack([fitted.real, fitted.imag]).astype(np.float32)
 
 
 def _toward_strokes(terms: Floats, misses: Floats, along: Floats, trust: Floats) -> Floats:

@@ -9,7 +9,7 @@ from inkgate.arrays import Floats
 from inkgate.errors import EnrolmentError
 from inkgate.features.descriptor import Descriptor
 from inkgate.matching.comparison import Gallery
-from inkgate.matching.copies import DUPLICATE, Originals
+from inkgate.matching.copies import Originals
 
 FEWEST_REFERENCES = 3  # with fewer a signer is provisional, and is never accepted
 MOST_REFERENCES = 30
@@ -53,10 +53,7 @@ def require_count(count: int, fewest: int = FEWEST_REFERENCES) -> None:
 def duplicates(samples: Sequence[Descriptor], on_file: int = 0) -> dict[int, int]:
     """For each sample that repeats an earlier one, which. The first `on_file` are references already."""
     originals = Originals([sample.points for sample in samples])
-    found = {
-        index: originals.copied_whole(samples[index].points, least=DUPLICATE, before=index)
-        for index in range(max(on_file, 1), len(samples))
-    }
+    found = {index: originals.duplicated_by(index) for index in range(max(on_file, 1), len(samples))}
     return {index: original for index, original in found.items() if original is not None}
 
 
