@@ -55,12 +55,11 @@ def _sheets(bare: Grey) -> Iterator[Mask]:
     """Where the paper may lie, best guess first. Brightness alone would lose the part of it that is in shadow."""
     steps = cv2.morphologyEx(np.log(bare.astype(np.float32) + 1), cv2.MORPH_GRADIENT, EDGE[:3, :3])
     for shading in SHADINGS:
-        _, surfaces, sizes, _ = cv2.connectedComponentsWithStats((steps < shading).view(np.uint8), connectivity=4)
-        areas = sizes[:, cv2.CC_STAT_AREA]
-        brightness = np.bincount(surfaces.ravel(), bare.ravel(), len(areas)) / np.maximum(areas, 1)
-        brightness[0] = 0  # the edges between them
-        brightest = (brightness * (areas >= SMALLEST_SHEET * bare.size)).argmax()
-        yield _hull((surfaces == brightest).view(np.uint8), least=0.95)
+        _, surfaces = cv2.connectedComponents((steps < shading).view(np.uint8), connectivity=4)
+        areas = np.bincount(surfaces.ravel())
+        large = np.flatnonzero(areas[1:] >= SMALLEST_SHEET * bare.size) + 1  # 0 is the edges between them
+        masks = [(surfaces == surface).view(np.uint8) for surface in large.tolist() or [0]]
+        yield _hull(max(masks, key=lambda mask: cv2.mean(bare, mask)[0]), least=0.95)
     yield _hull(cv2.threshold(bare, 0, 1, cv2.THRESH_OTSU)[1], least=0)
 
 
