@@ -5,6 +5,7 @@ import click
 from inkgate import __version__
 from inkgate.cli.group import PackageGroup
 from inkgate.cli.running import run
+from inkgate.heap import collect_seldom
 
 
 @click.group(cls=PackageGroup, package="inkgate_lab.commands")
@@ -18,4 +19,5 @@ def lab() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     run(lab)
