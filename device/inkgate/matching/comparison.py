@@ -54,7 +54,7 @@ class Gallery:
         self.spread: Floats | None = np.mean(left_out, axis=0) if left_out else None
 
     @cached_property
-    def _closeness(self) -> float:
+    def closeness(self) -> float:
         """The median distance from a reference to its nearest, of two or more."""
         return float(median(np.sort(self.pairwise, axis=1)[:, 1]))
 
@@ -82,7 +82,7 @@ class Gallery:
         if self._retired:
             distances = self._retired_grids.match(query.learned).distances
             suspects.append((self._retired[int(distances.argmin())], distances.min()))
-        usual = max(self._closeness, CLOSEST)
+        usual = max(self.closeness, CLOSEST)
         return any(copied_in_part(query, suspect, distance / usual) for suspect, distance in suspects)
 
 

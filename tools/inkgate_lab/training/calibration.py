@@ -68,7 +68,7 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
         simplest=float(np.quantile([each.intricacy for each in characters], WARNED)),
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
-    hops = [each.longest_hop / unscaled.allowed_hop(each) for each in characters]
+    hops = [each.longest_hop / unscaled.usual_hop(each) for each in characters]
     leeway = 1 if len(hops) >= 3 / REFUSED else LEEWAY
     return replace(unscaled, farthest=leeway * float(np.quantile(hops, 1 - REFUSED)))
 
