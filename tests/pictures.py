@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from inkgate.imaging.extract import extract_ink
-from inkgate.matching.copies import overlap_turned
+from inkgate.matching.overlay import overlap
 
 PAPER = 246
 
@@ -156,4 +156,5 @@ def on_form(picture):
 def same_strokes(one, other):
     """The share of strokes in common, from the side that has fewer in common."""
     first, second = (ink.points - ink.points.mean(axis=0) for ink in map(extract_ink, (one, other)))
-    return min(overlap_turned(one, other, 0) for one, other in ((first, second), (second, first)))
+    scale = first.std() / second.std()
+    return min(overlap(first, np.diag([1, 1, scale]), second), overlap(second, np.diag([scale, scale, 1]), first))

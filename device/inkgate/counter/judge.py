@@ -7,7 +7,7 @@ import numpy as np
 
 from inkgate.arrays import Floats, Grey
 from inkgate.imaging.resize import shrink
-from inkgate.matching.copies import Originals
+from inkgate.matching.copies import SURELY, Originals
 from inkgate.matching.verdict import Decision, Verdict
 from inkgate.settings import CounterSettings
 from inkgate.store import clock
@@ -17,7 +17,6 @@ from inkgate.store.signings import Signing, Source
 from inkgate.verifier import Examination
 
 LARGEST_CAPTURE = 2_200_000  # pixels
-NEAR_EXACT = 0.92  # the share of the line in common; among many signings, two honest ones can reach 0.89
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 90)
 
 CHANGED = "The references changed while it was being judged. Compare them, or ask them to sign again."
@@ -81,4 +80,4 @@ def rule(
 
 def _was_accepted_before(store: Store, signer: Signer, points: Floats) -> bool:
     traces = [np.frombuffer(each, "<f2").reshape(-1, 2).astype(np.float32) for each in store.captures.traces(signer.id)]
-    return bool(traces) and Originals(traces).copied_whole(points, least=NEAR_EXACT) is not None
+    return bool(traces) and Originals(traces).copied_whole(points, margin=SURELY) is not None

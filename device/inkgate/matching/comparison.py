@@ -69,8 +69,7 @@ class Gallery:
     def compare(self, query: Descriptor) -> Comparison:
         learned = self.learned.match(query.learned)
         distances = _distances(query, learned, self._gabor.match(query.gabor), self.usual)
-        nearest = int(learned.distances.argmin())
-        return Comparison(distances, self.spread, self.usual, len(self.references), nearest, learned.distances[nearest])
+        return Comparison(distances, self.spread, self.usual, len(self.references), *learned.favourite())
 
     def is_copy(self, query: Descriptor, comparison: Comparison, *, thoroughly: bool) -> bool:
         """The thorough search is dearer, and matters only for a query that would be accepted."""
@@ -80,8 +79,8 @@ class Gallery:
             return False
         suspects = [(self.references[comparison.nearest], comparison.nearest_distance)]
         if self._retired:
-            distances = self._retired_grids.match(query.learned).distances
-            suspects.append((self._retired[int(distances.argmin())], distances.min()))
+            index, distance = self._retired_grids.match(query.learned).favourite()
+            suspects.append((self._retired[index], distance))
         usual = max(self.closeness, CLOSEST)
         return any(copied_in_part(query, suspect, distance / usual) for suspect, distance in suspects)
 

@@ -21,6 +21,11 @@ class Match:
         others = np.arange(len(self.distances)) != reference
         return Match(self.costs[others], self.weights, self.distances[others])
 
+    def favourite(self) -> tuple[int, float]:
+        """The reference that is best for the most cells, and its distance. Trimming a copy does not hide it."""
+        index = int(np.bincount(self.costs.argmin(axis=0)).argmax())
+        return index, float(self.distances[index])
+
     def patchwork(self) -> float:
         """To the best cells of all references."""
         return float(self.costs.min(axis=0) @ self.weights)
