@@ -49,6 +49,18 @@ def test_print_that_cannot_be_removed_is_refused_even_with_force(references):
         Verifier().enroll("ada", map(pictures.in_oval, references), force=True)
 
 
+@pytest.mark.parametrize("count", [3, 5])
+def test_a_stamp_over_the_writing_is_refused(references, count):
+    def stamped(picture, attempt):
+        page, middle = np.pad(picture, 80, constant_values=pictures.PAPER), (560 + 9 * attempt, 240 - 7 * attempt)
+        for radius in (115, 150):
+            cv2.circle(page, middle, radius, 60, 3, cv2.LINE_AA)
+        return cv2.drawMarker(page, middle, 60, cv2.MARKER_TILTED_CROSS, 200, 3, cv2.LINE_AA)
+
+    with pytest.raises(InkgateError, match="same printed mark"):
+        Verifier().enroll("ada", map(stamped, references, range(count)), force=True)
+
+
 def test_shared_print_cannot_be_brought_in_one_sample_at_a_time(references):
     verifier = Verifier()
     verifier.enroll("ada", map(pictures.in_oval, references[:2]), force=True, provisional=True)

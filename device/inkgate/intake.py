@@ -7,7 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from inkgate.arrays import Darkness, Floats, Grey
+from inkgate.arrays import Darkness, Grey
 from inkgate.bundle.model import Bundle
 from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
@@ -17,6 +17,7 @@ from inkgate.imaging.extract import cut_out, extract_ink
 from inkgate.imaging.trace import Ink
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Gallery
+from inkgate.matching.stamps import Tracing, share_a_stamp
 from inkgate.matching.verdict import Decision
 
 PLENTY = 5  # references
@@ -27,7 +28,7 @@ class Sample:
     label: str
     png: bytes  # the signature, cut out
     descriptor: Descriptor
-    shapes: Floats
+    tracing: Tracing
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,16 @@ def without_a_spoilt_box(samples: list[Sample], bundle: Bundle) -> tuple[list[Sa
 
 def require_no_emblem(samples: list[Sample], latest: Iterable[Grey]) -> None:
     """It takes three to tell print from a steady hand, so the `latest` references make up the number."""
-    shapes = [sample.shapes for sample in samples]
-    for picture in islice(latest, max(vetting.FEWEST_REFERENCES - len(shapes), 0)):
-        shapes.append(_trace(picture)[1])
-    if len(shapes) >= vetting.FEWEST_REFERENCES and share_an_emblem(shapes):
-        raise EnrolmentError("Every sample holds the same printed mark, such as a logo or a frame. Crop it away.")
+    tracings = [sample.tracing for sample in samples]
+    for picture in islice(latest, max(vetting.FEWEST_REFERENCES - len(tracings), 0)):
+        tracings.append(_trace(picture)[1])
+    if len(tracings) < vetting.FEWEST_REFERENCES:
+        return
+    if share_an_emblem([mark_shapes(each.centreline) for each in tracings]) or share_a_stamp(tracings):
+        raise EnrolmentError(
+            "The samples hold the same printed mark, such as a logo, a stamp or a frame. "
+            "Crop it away, or sign clear of it."
+        )
 
 
 def rejected(samples: list[Sample], references: list[Descriptor], bundle: Bundle) -> str:
@@ -109,15 +115,16 @@ def read_sample(image: Picture, number: int, bundle: Bundle) -> Sample:
     label = f"sample {number}" if isinstance(image, np.ndarray) else str(image)
     try:
         picture = cut_out(grey)
-        ink, shapes = _trace(picture)
+        ink, tracing = _trace(picture)
     except UnjudgeableError as error:
         raise EnrolmentError(f"{label}: {error}") from error
-    return Sample(label, cv2.imencode(".png", picture)[1].tobytes(), bundle.describe(ink), shapes)
+    return Sample(label, cv2.imencode(".png", picture)[1].tobytes(), bundle.describe(ink), tracing)
 
 
-def _trace(picture: Grey) -> tuple[Ink, Floats]:
+def _trace(picture: Grey) -> tuple[Ink, Tracing]:
     stages: dict[str, Darkness] = {}
-    return extract_ink(picture, stages.__setitem__), mark_shapes(stages["thin"])
+    ink = extract_ink(picture, stages.__setitem__)
+    return ink, Tracing(stages["thin"], ink.points)
 
 
 def without_duplicates(

@@ -1,4 +1,4 @@
-"""Notice print that no other stage knows, such as a logo or an oval frame, by its coming back unchanged.
+"""Notice print that no other stage knows, such as a logo or an oval frame, by a whole mark's coming back unchanged.
 
 No hand repeats a mark exactly. Left among the references, such print would count as likeness.
 """

@@ -1,26 +1,30 @@
-"""Measure the two guards: against a copy of a reference, and against an enrolment by several hands."""
+"""Measure the guards: against a copy of a reference, and against an enrolment with a stamp or by several hands."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from inkgate.arrays import Grey
+from inkgate.bundle.archive import Archive
 from inkgate.bundle.model import Bundle
-from inkgate.errors import UnjudgeableError
+from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import read_grey
 from inkgate.imaging.extract import extract_ink
+from inkgate.intake import require_no_emblem, take_in
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.verdict import Decision
 from inkgate.matching.vetting import character
 from inkgate_lab.conditions import render
 from inkgate_lab.dataset import Writer
-from inkgate_lab.parallel import progress
+from inkgate_lab.parallel import in_parallel
 from inkgate_lab.samples import inks
+from inkgate_lab.stamps import stamped
 
 MIXTURES = ((5,), (4, 1), (3, 2), (1, 1, 1))  # samples by each hand
 TRIES = 3  # of each mixture, for each writer
@@ -69,28 +73,63 @@ COPIES: dict[str, Callable[[Grey], Grey]] = {
 }
 
 
+Events = Iterator[tuple[str, bool]]  # what might happen, and whether it did
+
+
 def guards(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
     """Rows of how often each thing happened, of how many tries."""
-    counts: dict[str, Counter[bool]] = {}
+    tried = in_parallel("Trying the guards", _try, [(bundle.archive, writer) for writer in writers])
+    hands = [(writer.set_name, samples) for writer, (samples, _) in zip(writers, tried, strict=True) if samples]
+    counts: dict[str, Counter[bool]] = defaultdict(Counter)
+    for event, happened in chain(*(events for _, events in tried), _mixtures(bundle, hands)):
+        counts[event][happened] += 1
+    return [["", "times", "of"], *([event, str(each[True]), str(each.total())] for event, each in counts.items())]
 
-    def count(event: str, happened: bool) -> None:
-        counts.setdefault(event, Counter())[happened] += 1
 
-    hands: list[tuple[str, list[Descriptor]]] = []
-    for writer in progress("Trying copies", writers):
-        found = inks(writer, writer.genuine[: 2 * REFERENCES], "scan")
-        if len(found) < REFERENCES:
+def _try(archive: Archive, writer: Writer) -> tuple[list[Descriptor], list[tuple[str, bool]]]:
+    bundle, found = Bundle.of(archive), inks(writer, writer.genuine[: 2 * REFERENCES], "scan")
+    if len(found) < REFERENCES:
+        return [], []
+    samples = [bundle.describe(ink) for ink in found.values()]
+    references = [read_grey(path) for path in list(found)[:REFERENCES]]
+    return samples, [*_copies(bundle, samples, references[0]), *_stamps(bundle, writer, references)]
+
+
+def _copies(bundle: Bundle, samples: list[Descriptor], first: Grey) -> Events:
+    gallery = Gallery(samples[:REFERENCES])
+    for sample in samples[REFERENCES:]:
+        yield "genuine taken for a copy", gallery.is_copy(sample, gallery.compare(sample), thoroughly=True)
+    for name, alter in COPIES.items():
+        with suppress(UnjudgeableError):
+            yield f"copy accepted: {name}", _accepts(bundle, gallery, alter(first))
+
+
+def _stamps(bundle: Bundle, writer: Writer, references: list[Grey]) -> Events:
+    forgeries = [read_grey(path) for path in writer.forged[:REFERENCES]]
+    plain = [*references, *forgeries]
+    for name, greys in (("plain", plain), ("stamped", stamped(plain, writer.seed))):
+        try:
+            samples = take_in(greys[:REFERENCES], {}, bundle, force=True).samples
+        except EnrolmentError:
             continue
-        samples = [bundle.describe(ink) for ink in found.values()]
-        hands.append((writer.set_name, samples))
-        gallery, original = Gallery(samples[:REFERENCES]), read_grey(next(iter(found)))
-        for sample in samples[REFERENCES:]:
-            count("genuine taken for a copy", gallery.is_copy(sample, gallery.compare(sample), thoroughly=True))
-        for name, alter in COPIES.items():
+        try:
+            require_no_emblem(samples, [])
+            refused = False
+        except EnrolmentError:
+            refused = True
+        yield f"{name}: refused for print", refused
+        gallery = Gallery([sample.descriptor for sample in samples])
+        for forgery in greys[REFERENCES:]:
             with suppress(UnjudgeableError):
-                verdict = bundle.judge(bundle.describe(extract_ink(alter(original))), gallery, "default")
-                count(f"copy accepted: {name}", verdict.decision is Decision.ACCEPT)
+                event = f"{name}: forgery accepted{', had it been enrolled' if refused else ''}"
+                yield event, _accepts(bundle, gallery, forgery)
 
+
+def _accepts(bundle: Bundle, gallery: Gallery, grey: Grey) -> bool:
+    return bundle.judge(bundle.describe(extract_ink(grey)), gallery, "default").decision is Decision.ACCEPT
+
+
+def _mixtures(bundle: Bundle, hands: list[tuple[str, list[Descriptor]]]) -> Events:
     rng = np.random.default_rng(0)
     for set_name, own in hands:
         others = [samples for name, samples in hands if name == set_name and samples is not own]
@@ -100,5 +139,4 @@ def guards(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
                 hand[at] for hand, n in zip(signers, mixture, strict=False) for at in rng.permutation(len(hand))[:n]
             ]
             refused = not bundle.limits.are_one_signature(character(Gallery(mixed)))
-            count(f"enrolment refused: {' + '.join(map(str, mixture))}", refused)
-    return [["", "times", "of"], *([event, str(each[True]), str(each.total())] for event, each in counts.items())]
+            yield f"enrolment refused: {' + '.join(map(str, mixture))}", refused
