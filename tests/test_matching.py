@@ -1,15 +1,19 @@
 from dataclasses import astuple, replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inkgate.features.canvas import level
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.extract import extract_ink
 from inkgate.matching.comparison import DISTANCES, Gallery
+from inkgate.matching.copies import Originals
 from inkgate.matching.elastic import GridStack
 from inkgate.matching.levels import Level, Thresholds
+from inkgate.matching.overlay import overlap
 from inkgate.matching.verdict import PROVISIONAL, Decision, decide
 from inkgate.matching.vetting import character, require_consistent
 from inkgate.synthetic import SyntheticSigner
@@ -36,6 +40,32 @@ def test_references_are_matched_among_themselves_as_queries_would_be(described):
     stack = GridStack(grids)
     for index, (among, grid) in enumerate(zip(stack.among(), grids, strict=True)):
         assert among.without(index).summary() == pytest.approx(stack.match(grid).without(index).summary(), abs=1e-5)
+
+
+def test_a_line_seen_in_perspective_is_laid_back_on_itself_but_another_signing_is_not(described):
+    own, other = (descriptor.points for descriptor in described[:2])
+    tilted = cv2.perspectiveTransform(own[None], np.array([[1.02, 0.03, 2], [-0.01, 0.97, 1], [1e-4, 1e-4, 1]]))[0]
+    assert overlap(tilted, np.eye(3), own) > 0.9
+    assert overlap(other, np.eye(3), own) < 0.6
+
+
+def test_a_line_shrunk_onto_one_stroke_is_no_copy(described):
+    points = described[0].points
+    onto_one_point = np.array([[0.002, 0, points[20, 0]], [0, 0.002, points[20, 1]], [0, 0, 1]])
+    assert overlap(points, onto_one_point, points) == 0
+
+
+@pytest.mark.parametrize("degrees", [20, 45, -40])
+def test_a_turned_copy_is_known_though_its_long_strokes_are_then_sampled_otherwise(degrees):
+    def traced(degrees):
+        way = np.linspace(0, 2 * np.pi, 60)
+        hook = np.column_stack([40 * np.sin(way), 40 * np.cos(way) - 40])
+        line = np.vstack([[(300, -290), (150, -150)], hook, [(-200, 15), (-380, 0)]])
+        line = cv2.transform(line[None], cv2.getRotationMatrix2D((0, 0), degrees, 1))[0] + 450
+        page = cv2.polylines(np.full((900, 900), 255, np.uint8), [line.astype(np.int32)], False, 0, 3, cv2.LINE_AA)
+        return level(extract_ink(page)).points
+
+    assert Originals([traced(0)]).copied_whole(traced(degrees)) == 0
 
 
 def test_a_descriptor_survives_its_cache(described):
