@@ -46,7 +46,9 @@ def _dark_share_of_rim(grey: Grey) -> float:
     step = max(grey.shape) // RIM_SAMPLES + 1
     if min(grey.shape) < 10 * step:
         return 0
-    coarse = cv2.medianBlur(np.ascontiguousarray(grey[::step, ::step]), 5)
+    # OpenCV's median is ten times slower on rows of under 68 pixels.
+    widened = cv2.copyMakeBorder(np.ascontiguousarray(grey[::step, ::step]), 0, 0, 0, 68, cv2.BORDER_REPLICATE)
+    coarse = cv2.medianBlur(widened, 5)[:, :-68]
     rim = np.concatenate([coarse[0], coarse[-1], coarse[:, 0], coarse[:, -1]])
     return np.count_nonzero(rim < DARKER * coarse.max()) / len(rim)
 
