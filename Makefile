@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/signatures
 BENCHMARK = env PYTHONPATH=tools $(BIN)/python -m benchmarks
-NETWORK_STEPS ?= 16000
+NETWORK_STEPS ?= 32000
 # The version that built the default bundle.
 TORCH := torch==2.13.0
 

@@ -122,15 +122,18 @@ def test_an_export_that_disagrees_is_refused():
 
 def test_the_network_is_trained_through_the_distance_that_the_device_uses(bundle, references, monkeypatch):
     torch = pytest.importorskip("torch", reason=NO_TORCH)
-    from inkgate_lab.network import fit, loss, model
+    from inkgate_lab.network import batches, export, loss, model
 
     network = model.GridNetwork()
     inks = [extract_ink(picture) for picture in (*references, SyntheticSigner(2).sign(0))]
     strokes = [read_strokes(level(ink)) for ink in inks]
-    describe = Describer(OnnxModel(fit.export(network, strokes[0])), bundle.describe.gabor_pca)
+    describe = Describer(OnnxModel(export.export(network, strokes[0])), bundle.describe.gabor_pca)
     grids = [describe(ink).learned for ink in inks]
-    monkeypatch.setattr(fit, "SAMPLES_BY", 1)  # in a batch, each sees a little of what follows it
-    trained = loss.distances(*map(torch.cat, zip(*(fit.describe(network, [each]) for each in strokes), strict=True)))
+    batched = loss.distances(*batches.describe(network, strokes))
+    monkeypatch.setattr(batches, "SAMPLES_BY", 1)
+    alone = zip(*(batches.describe(network, [each]) for each in strokes), strict=True)
+    trained = loss.distances(*map(torch.cat, alone))
+    assert torch.allclose(batched, trained, rtol=0.02, atol=1e-4)  # each sees a little of what follows it
     assert trained[0, 0].tolist() == pytest.approx(GridStack(grids[1:5]).match(grids[0]).summary(), abs=1e-5)
     assert trained[5, 4].tolist() == pytest.approx(GridStack(grids[:4]).match(grids[5]).summary(), abs=1e-5)
 
@@ -158,9 +161,9 @@ def test_a_mirrored_signature_is_walked_round_the_same_way():
 
 def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
     pytest.importorskip("torch", reason=NO_TORCH)
-    from inkgate_lab.network import fit
+    from inkgate_lab.network import batches, fit
 
-    writers, loss, calls = find_writers([data])[:2], fit.episode_loss, []
+    writers, loss, calls = find_writers([data])[:2], batches.episode_loss, []
 
     def stopping(*arguments):
         calls.append(1)
@@ -170,7 +173,7 @@ def test_stopped_training_goes_on_to_the_same_network(data, monkeypatch):
 
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 5)
     whole = fit.train_network(writers, 10, Path("whole"))
-    monkeypatch.setattr(fit, "episode_loss", stopping)
+    monkeypatch.setattr(batches, "episode_loss", stopping)
     with pytest.raises(KeyboardInterrupt):
         fit.train_network(writers, 10, Path("parts"))
     assert fit.train_network(writers, 10, Path("parts")) == whole

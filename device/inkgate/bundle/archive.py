@@ -13,7 +13,7 @@ from typing import IO, Any
 from inkgate.errors import BundleError
 from inkgate.files import write_whole
 
-FORMAT = 4  # rises when the archive changes, or the features that its models were trained on
+FORMAT = 5  # rises when the archive changes, or the features that its models were trained on
 MANIFEST, SIGNATURE = "manifest.json", "manifest.json.sig"
 MOST_BYTES = 32 * 2**20  # packed or unpacked
 

@@ -5,7 +5,7 @@ import numpy as np
 from inkgate.arrays import Floats, Integers
 from inkgate.imaging.trace import Ink
 
-HEIGHT, WIDTH = 40, 112
+HEIGHT, WIDTH = 64, 80
 SPAN = np.array([2.1, 2.5], np.float32)  # deviations of the ink from the canvas's middle to its edges
 
 

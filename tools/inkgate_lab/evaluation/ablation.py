@@ -8,8 +8,10 @@ import numpy as np
 from inkgate.bundle.model import Bundle
 from inkgate.matching.voters import EVIDENCE
 from inkgate_lab.dataset import Writer
+from inkgate_lab.evaluation.metrics import Estimate, share
 from inkgate_lab.evaluation.summary import mean_eer
-from inkgate_lab.table import tabulate
+from inkgate_lab.table import Table, tabulate
+from inkgate_lab.training.calibration import calibrate_levels
 from inkgate_lab.training.voters import cross_validate
 from inkgate_lab.trials import Protocol, run_trials
 
@@ -17,14 +19,21 @@ PROTOCOL = Protocol(conditions=("scan", "counter"), references=(5,), draws=8)
 
 
 def ablate(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
-    """Rows of the mean EER in each condition, with each family left out in turn."""
+    """Rows of the mean EER and of the genuine signatures accepted in each condition, with each family left out."""
     table = tabulate(run_trials(writers, bundle.archive.files, PROTOCOL), bundle.panel.prior, None)
     families = np.array(EVIDENCE)
-    rows = [["mean EER %", *PROTOCOL.conditions]]
+    rows = [["%", *(f"{measure}, {each}" for measure in ("EER", "accepted") for each in PROTOCOL.conditions)]]
     for family in [None, *families[table.evidence[table.judged].std(axis=0) > 1e-3]]:
         voted, _ = cross_validate(replace(table, evidence=table.evidence * (families != family)))
-        eers = [mean_eer(voted.where(condition=condition)) for condition in PROTOCOL.conditions]
+        [accept] = calibrate_levels(voted)["default"].accept
+        conditions = [voted.where(condition=condition) for condition in PROTOCOL.conditions]
+        figures = [*map(mean_eer, conditions), *(_accepted(each, accept) for each in conditions)]
         rows.append(
-            [f"without {family}" if family else "everything", *(f"{eer.value:.2f}" if eer else "-" for eer in eers)]
+            [f"without {family}" if family else "everything", *(f"{x.value:.2f}" if x else "-" for x in figures)]
         )
     return rows
+
+
+def _accepted(table: Table, threshold: float) -> Estimate:
+    sets = table.where(kind="genuine").by("set_name").values()
+    return Estimate.mean([share(rows, "genuine", rows.score >= threshold) for rows in sets])

@@ -22,7 +22,7 @@ MIX_CHANCES = (0.3, 0.2, 0.5)
 # How much each quality's strength depends on the pen, as the deviation of its logarithm.
 BY_PEN = {"weight": 0.2, "swell": 0.2, "depth": 0.2, "mottle": 0.2, "tremor": 0.08, "waver": 0.08}
 PEN_DEVIATIONS = np.array([BY_PEN.get(name, 0) for name in QUALITIES], np.float32)
-TURN, WIDE_TURN, ASKEW = 0.06, 0.16, 0.22  # deviations in radians, and the share of sheets that get the wider
+TURN, WIDE_TURN, ASKEW = 0.06, 0.16, 0.3  # deviations in radians, and the share of sheets that get the wider
 DISGUISE = (0.21, 0.35, 0.28, 0.12)  # deviations of turn, shear, stretch and wave
 MIRRORED = 0.35  # the chance, for each axis
 HABITS = 0.12  # the deviation of the logarithm of each quality's strength, from one new writer to the next

@@ -14,11 +14,11 @@ from inkgate.features.descriptor import LEARNED, LEARNED_POSITIONS
 from inkgate.features.grid import FAINTEST_CELL
 from inkgate_lab.network.episodes import GENUINE
 
-SHARPNESS = 16.0
+SHARPNESS = 28.0
 SPREAD_WEIGHT = 0.55
 STRANGER_MARGIN = 0.35  # a stranger must lie this much farther off than a forger, in log distance
 IMPOSTOR_WEIGHT = 4.0  # against a genuine signature on the wrong side of the threshold
-HOPELESS = 0.02  # bounds what one mistake costs: some forgeries are perfect, and could only be learned by heart
+HOPELESS = 0.05  # bounds what one mistake costs: some forgeries are perfect, and could only be learned by heart
 HALVED, DIMMED = 0.4, 0.1  # the share of episodes that are judged on half the width, and what the rest then weighs
 ENROLMENTS = torch.tensor([[other for other in range(GENUINE) if other != left_out] for left_out in range(GENUINE)])
 

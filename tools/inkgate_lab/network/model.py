@@ -36,21 +36,28 @@ class GridNetwork(nn.Module):
         self.head = nn.Conv2d(WIDTH, LOOK + 1, 1)
         self.threshold = nn.Parameter(torch.tensor([-1.1]))  # in log distance; only the loss uses it
 
-    def forward(self, signals: Tensor, cells: Tensor, shares: Tensor, signatures: int = 1) -> tuple[Tensor, Tensor]:
-        """(signatures, cells, LOOK) and (signatures, cells). Several come end to end, their cells numbered on."""
+    def forward(
+        self, signals: Tensor, cells: Tensor, shares: Tensor, gains: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """(signatures, cells, LOOK) and (signatures, cells).
+
+        In training, several come end to end with their cells numbered on, and each with a row of WIDTH `gains`.
+        """
+        signatures = 1 if gains is None else len(gains)
         # As a picture one pixel high: both PyTorch and ONNX Runtime are quickest in two dimensions.
         line = self.near(signals[None, None].permute(0, 3, 1, 2))
         for block in self.farther:
             line = line + block(line)
-        found = self.mix(line).permute(0, 2, 3, 1).flatten(0, 2)
+        found = self.mix(line).permute(0, 2, 3, 1).flatten(0, 2).float()
         sums = _sum_by_cell(found, cells, shares, signatures * ROWS * COLUMNS).view(signatures, -1, WIDTH)
         # What the line is like all over tells the pen, and so which findings to trust.
         overall = sums.mean(dim=1, keepdim=True)
-        sums = sums * self.gate(2 * overall / (overall.mean(dim=2, keepdim=True) + 1e-6) - 2)
+        trust = self.gate(2 * overall / (overall.mean(dim=2, keepdim=True) + 1e-6) - 2)
+        sums = sums * (trust if gains is None else trust * gains[:, None])
         grid = self.summed(sums.view(signatures, ROWS, COLUMNS, WIDTH).permute(0, 3, 1, 2))
         for block in (self.around, self.context):
             grid = grid + block(grid)
-        described = self.head(grid).flatten(2).transpose(1, 2)
+        described = self.head(grid).float().flatten(2).transpose(1, 2)
         return described[..., :LOOK], described[..., LOOK].sigmoid()
 
 
