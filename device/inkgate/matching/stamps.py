@@ -14,11 +14,10 @@ from inkgate.matching.overlay import RIGID, flatness, settling
 
 PATCH = 25  # pixels at the standard size, around a point, that tell it from others
 SOUGHT, AMONG = 6, 2  # every so many points of one line are looked for among every so many of another
-MOST_OTHERS = 4
 REACHES = (6, 4, 3, 2, 1.5, 1.5)  # pixels; see `settling`
 EXACT, NEAR = 0.4, 1.2  # pixels
-PRINTED, FEWEST = 0.1, 20  # of the line, and of its points, exactly on the others. Fewer can be so by chance
-SHARP = 0.4  # of what is near them. Even the steadiest hand is more often near than exact
+PRINTED, FEWEST = 0.08, 18  # of the line, and of its points, exactly on the others. Fewer can be so by chance
+SHARP = 0.3  # of what is near them. Even the steadiest hand is more often near than exact
 STRAIGHT = 8  # length over breadth; strokes any straighter are alike in every hand
 
 
@@ -29,8 +28,8 @@ class Tracing:
 
 
 def share_a_stamp(samples: Sequence[Tracing]) -> bool:
-    """Whether much of the first of three or more lies exactly on the others. Beyond two, one of those may miss."""
-    first, *others = samples[: MOST_OTHERS + 1]
+    """Whether much of the first sample lies exactly on the next two, or on three of the next four."""
+    first, *others = samples[: 5 if len(samples) >= 5 else 3]  # two of three agree too often by chance
     points, looks = _looks(first, SOUGHT)
     needed, found = max(len(others) - 1, 2), []
     for tried, other in enumerate(others, 1):
