@@ -54,7 +54,7 @@ class Gallery:
         self.spread: Floats | None = np.mean(left_out, axis=0) if left_out else None
 
     @cached_property
-    def _closeness(self) -> float:
+    def closeness(self) -> float:
         """The median distance from a reference to its nearest, of two or more."""
         return float(median(np.sort(self.pairwise, axis=1)[:, 1]))
 
@@ -81,7 +81,7 @@ class Gallery:
         if self._retired:
             index, distance = self._retired_grids.match(query.learned).favourite()
             suspects.append((self._retired[index], distance))
-        usual = max(self._closeness, CLOSEST)
+        usual = max(self.closeness, CLOSEST)
         return any(copied_in_part(query, suspect, distance / usual) for suspect, distance in suspects)
 
 

@@ -14,6 +14,7 @@ from inkgate.matching.copies import Originals
 FEWEST_REFERENCES = 3  # with fewer a signer is provisional, and is never accepted
 MOST_REFERENCES = 30
 BY_EXTENT, BY_INTRICACY = 0.45, 0.33  # the powers of each with which the longest honest hop shortens
+BY_CLOSENESS, TIGHTEST = 2.0, 0.9  # a steady signer's hop, in their own closeness; and as a share of the usual one
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Character:
     """What a set of samples is like."""
 
     longest_hop: float  # the largest learned distance that must be crossed to link them all
+    closeness: float  # the median distance from a sample to its nearest
     intricacy: float
     extent: float
     variability: float  # the mean learned distance between them
@@ -28,16 +30,21 @@ class Character:
 
 @dataclass(frozen=True)
 class EnrolmentLimits:
-    farthest: float  # see `allowed_hop`
+    farthest: float  # see `usual_hop`
     simplest: float  # a signature less intricate than this is easy to forge
     most_variable: float  # so is one more variable than this
 
-    def allowed_hop(self, samples: Character) -> float:
+    def usual_hop(self, samples: Character) -> float:
         """A longer one lies between two different signatures.
 
         It is shorter where there is much line with many turns, as any stroke then finds a near partner.
         """
         return float(self.farthest * np.exp(-BY_EXTENT * samples.extent - BY_INTRICACY * samples.intricacy))
+
+    def allowed_hop(self, samples: Character) -> float:
+        """A steady signer is held to less, but not to much less: two samples may be alike by chance."""
+        usual = self.usual_hop(samples)
+        return float(np.clip(BY_CLOSENESS * samples.closeness, TIGHTEST * usual, usual))
 
     def are_one_signature(self, samples: Character) -> bool:
         return samples.longest_hop <= self.allowed_hop(samples)
@@ -84,9 +91,11 @@ def chain_distances(pairwise: Floats) -> Floats:
 def character(gallery: Gallery) -> Character:
     count, usual = len(gallery.pairwise), gallery.usual
     if count == 1:
-        return Character(0, usual.intricacy, usual.extent, 0)
+        return Character(0, 0, usual.intricacy, usual.extent, 0)
     variability = float(gallery.pairwise.sum() / (count * (count - 1)))
-    return Character(float(chain_distances(gallery.pairwise).max()), usual.intricacy, usual.extent, variability)
+    return Character(
+        float(chain_distances(gallery.pairwise).max()), gallery.closeness, usual.intricacy, usual.extent, variability
+    )
 
 
 def cautions(samples: Character, limits: EnrolmentLimits) -> list[str]:

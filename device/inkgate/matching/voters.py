@@ -10,8 +10,8 @@ from inkgate.features.runtime import OnnxModel
 from inkgate.matching.comparison import DISTANCES, Comparison
 
 VOTERS = ("knn", "svm", "ensemble")
-# What a given likeness is worth. Ink that varies and tight turns are hard to imitate; over a long line, slips even out.
-EVIDENCE = (*DISTANCES, "shading", "intricacy", "brevity", "fewness")
+# What a given likeness is worth. Ink that varies and tight turns are hard to imitate.
+EVIDENCE = (*DISTANCES, "shading", "intricacy", "fewness")
 PRIOR_WORTH = 1.0  # references; with few of them, their spread leans on that of signers at large
 SPREAD_WEIGHT = 0.7  # how much of a signer's own spread is forgiven
 SUREST = 0.0001  # a vote of 0 or 1 has no finite log-odds
@@ -38,7 +38,7 @@ class SpreadPrior:
             count, usual = comparison.references, comparison.usual
             spread = self.spread(comparison.spread, count) - self.usual
             row[: len(DISTANCES)] = comparison.distances - SPREAD_WEIGHT * spread
-            row[len(DISTANCES) :] = usual.shading, usual.intricacy, -usual.extent, count**-0.5
+            row[len(DISTANCES) :] = usual.shading, usual.intricacy, count**-0.5
         return rows
 
 

@@ -18,7 +18,7 @@ from inkgate_lab.trials import Draw, Protocol
 CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=6)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
 CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
-REFUSED, WARNED = 0.007, 0.1  # shares of honest enrolments
+REFUSED, WARNED = 0.004, 0.1  # shares of honest enrolments
 LEEWAY = 1.3  # on the longest hop, where too few enrolments were seen to have met the most variable signers
 
 
@@ -68,7 +68,7 @@ def enrolment_limits(draws: Sequence[Draw]) -> EnrolmentLimits:
         simplest=float(np.quantile([each.intricacy for each in characters], WARNED)),
         most_variable=float(np.quantile([each.variability for each in characters], 1 - WARNED / 2)),
     )
-    hops = [each.longest_hop / unscaled.allowed_hop(each) for each in characters]
+    hops = [each.longest_hop / unscaled.usual_hop(each) for each in characters]
     leeway = 1 if len(hops) >= 3 / REFUSED else LEEWAY
     return replace(unscaled, farthest=leeway * float(np.quantile(hops, 1 - REFUSED)))
 
