@@ -15,7 +15,7 @@ from inkgate.arrays import Floats
 from inkgate.features.canvas import length
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.trace import STRIDE
-from inkgate.matching.overlay import flatness, overlap
+from inkgate.matching.overlay import PERSPECTIVE, RIGID, overlap
 
 RINGS, SECTORS = 6, 90
 LIKELY = 0.85  # the polar histograms' correlation, from which a fit is worth trying
@@ -24,7 +24,6 @@ SAME_PLACE = 8  # pixels at the standard size, for two cells that look alike
 SAMPLES, COPIED = (500, 1100), (0.76, 0.64)
 UNCANNY, EXCUSED = (0.55, 0.75), (0.25, 0)  # less will do for a query nearer than a hand can repeat itself
 SURELY = 0.14  # more, where many pairs are tried: among hundreds, two plain ovals can reach 0.88
-SQUASHED = 0.08  # as a logarithm
 
 
 class _Bearings(NamedTuple):
@@ -43,17 +42,13 @@ class Originals:
 
     def copied_whole(self, points: Floats, margin: float = 0) -> int | None:
         """The index of the original that these points copy, at any angle, if there is one."""
-        return self._search(_bearings(points), margin)
+        return self._search(_bearings(points), PERSPECTIVE, margin)
 
     def duplicated_by(self, index: int) -> int | None:
-        """The earlier original that this one repeats, unsquashed: in perspective, one perfect oval is any other."""
-        later = self._originals[index]
-        if (found := self._search(later, SURELY, before=index)) is None:
-            return None
-        squashed = abs(math.log(flatness(later.points) / flatness(self._originals[found].points)))
-        return found if squashed <= SQUASHED else None
+        """The earlier original that this one repeats, only turned and scaled: in perspective, all ovals are one."""
+        return self._search(self._originals[index], RIGID, SURELY, before=index)
 
-    def _search(self, query: _Bearings, margin: float, before: int | None = None) -> int | None:
+    def _search(self, query: _Bearings, moves: Floats, margin: float, before: int | None = None) -> int | None:
         likeness = np.fft.irfft((self._spectra[:before] * query.spectrum.conj()).sum(axis=1), SECTORS)
         index, sector = divmod(int(likeness.argmax()), SECTORS)
         if likeness[index, sector] < LIKELY:
@@ -61,7 +56,7 @@ class Originals:
         original = self._originals[index]
         turn = cv2.getRotationMatrix2D(query.centre.tolist(), -360 * sector / SECTORS, original.radius / query.radius)
         turn[:, 2] += original.centre - query.centre
-        shared = overlap(query.points, np.vstack([turn, (0, 0, 1)]), original.points)
+        shared = overlap(query.points, np.vstack([turn, (0, 0, 1)]), original.points, moves)
         return index if shared >= _least_overlap(query.points) + margin else None
 
 

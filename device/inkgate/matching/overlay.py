@@ -26,10 +26,10 @@ PERSPECTIVE = np.eye(8, dtype=np.float32)
 RIGID = np.array([PERSPECTIVE[0] + PERSPECTIVE[4], PERSPECTIVE[1] - PERSPECTIVE[3], PERSPECTIVE[2], PERSPECTIVE[5]])
 
 
-def overlap(points: Floats, guess: Floats, original: Floats) -> float:
+def overlap(points: Floats, guess: Floats, original: Floats, moves: Floats = PERSPECTIVE) -> float:
     """The share of the points that can be laid on the original. `guess` is a 3×3 map from them to it."""
     best, fitted = 0.0, cv2.perspectiveTransform(points[None, :: len(points) // PROBES + 1], guess)[0]
-    for hopeless, (moved, gaps) in zip(HOPELESS, settling(fitted, original, REACHES, PERSPECTIVE), strict=True):
+    for hopeless, (moved, gaps) in zip(HOPELESS, settling(fitted, original, REACHES, moves), strict=True):
         if (share := np.count_nonzero(gaps < ASIDE) / len(gaps)) > best:
             best, fitted = share, moved
         if not hopeless <= best < BEYOND_DOUBT:
