@@ -43,7 +43,7 @@ class Promise:
 PROMISES = {
     "strict": Promise(0.005, 0.02, 0.0005, 0.05),
     "default": Promise(0.02, 0.05, 0.001, 0.02),
-    "lenient": Promise(0.05, 0.1, 0.002, 0.01),
+    "lenient": Promise(0.05, 0.1, 0.002, 0.01),  # 0.12 in one set is stated, but left the mean no room
 }
 
 
