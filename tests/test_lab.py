@@ -124,6 +124,7 @@ def test_the_network_is_trained_through_the_distance_that_the_device_uses(bundle
     torch = pytest.importorskip("torch", reason=NO_TORCH)
     from inkgate_lab.network import batches, export, loss, model
 
+    torch.manual_seed(0)
     network = model.GridNetwork()
     inks = [extract_ink(picture) for picture in (*references, SyntheticSigner(2).sign(0))]
     strokes = [read_strokes(level(ink)) for ink in inks]
