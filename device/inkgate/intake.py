@@ -93,13 +93,17 @@ def require_no_emblem(samples: list[Sample], latest: Iterable[Grey]) -> None:
     tracings = [sample.tracing for sample in samples]
     for picture in islice(latest, max(vetting.FEWEST_REFERENCES - len(tracings), 0)):
         tracings.append(_trace(picture)[1])
-    if len(tracings) < vetting.FEWEST_REFERENCES:
-        return
-    if share_an_emblem([mark_shapes(each.centreline) for each in tracings]) or share_a_stamp(tracings):
+    if share_print(tracings):
         raise EnrolmentError(
             "The samples hold the same printed mark, such as a logo, a stamp or a frame. "
             "Crop it away, or sign clear of it."
         )
+
+
+def share_print(tracings: Sequence[Tracing]) -> bool:
+    if len(tracings) < vetting.FEWEST_REFERENCES:
+        return False
+    return share_an_emblem([mark_shapes(each.centreline) for each in tracings]) or share_a_stamp(tracings)
 
 
 def rejected(samples: list[Sample], references: list[Descriptor], bundle: Bundle) -> str:

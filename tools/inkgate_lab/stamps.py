@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Grey, Integers
+from inkgate_lab.variants import paper_tone
 
 SIDE = 400  # pixels, as it is drawn
 
@@ -16,7 +17,7 @@ def stamped(greys: list[Grey], seed: int) -> list[Grey]:
     stamp = cv2.resize(_design(dice), (2 * radius, 2 * radius), interpolation=cv2.INTER_AREA)
     pages = []
     for grey in greys:
-        page = np.pad(grey, 2 * radius, constant_values=int(np.median(grey)))
+        page = np.pad(grey, 2 * radius, constant_values=paper_tone(grey))
         view = cv2.getRotationMatrix2D((radius, radius), dice.normal(0, 3), 1)
         view[:, 2] += dice.normal((aside, 0), 0.2 * radius) + _ink(page).mean(axis=0)[::-1] - radius
         pages.append((page * (1 - 0.7 / 255 * cv2.warpAffine(stamp, view, page.shape[::-1]))).astype(np.uint8))

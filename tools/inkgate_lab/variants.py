@@ -26,13 +26,13 @@ def _file(pixels: Floats, kind: str = "PNG", mode: str | None = None, **options:
     return file.getvalue()
 
 
-def _paper(grey: Grey) -> int:
+def paper_tone(grey: Grey) -> int:
     return int(np.median(grey))
 
 
 def _ink(grey: Grey) -> Floats:
     """The share of light that is absorbed, 0 to 1."""
-    return (1 - grey / np.float32(_paper(grey))).clip(0, 1)
+    return (1 - grey / np.float32(paper_tone(grey))).clip(0, 1)
 
 
 def _pressure(grey: Grey) -> Floats:
@@ -42,7 +42,7 @@ def _pressure(grey: Grey) -> Floats:
 
 
 def _padded(grey: Grey) -> Grey:
-    return np.pad(grey, MARGIN, constant_values=_paper(grey))
+    return np.pad(grey, MARGIN, constant_values=paper_tone(grey))
 
 
 def _written(grey: Grey) -> tuple[int, int, int, int]:
@@ -61,7 +61,7 @@ def _scaled(grey: Grey, across: float, down: float) -> Grey:
 def _placed(grey: Grey, shape: tuple[int, int], dice: Dice) -> Grey:
     spare = np.maximum(np.array(shape) - grey.shape, 0)
     before = (spare * dice.uniform(0.15, 0.85, 2)).astype(int)
-    return np.pad(grey, list(zip(before, spare - before, strict=True)), constant_values=_paper(grey))
+    return np.pad(grey, list(zip(before, spare - before, strict=True)), constant_values=paper_tone(grey))
 
 
 def at_dpi(dpi: int, grey: Grey, dice: Dice) -> bytes:
@@ -115,7 +115,8 @@ def shadow(grey: Grey, dice: Dice) -> bytes:
 
 
 def turned(grey: Grey, dice: Dice) -> bytes:
-    image = Image.fromarray(grey).rotate(dice.choice([-10, 10]), Image.Resampling.BICUBIC, True, fillcolor=_paper(grey))
+    degrees = dice.choice([-10, 10])
+    image = Image.fromarray(grey).rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=paper_tone(grey))
     return _file(np.asarray(image))
 
 

@@ -16,7 +16,7 @@ from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import read_grey
 from inkgate.imaging.extract import extract_ink
-from inkgate.intake import require_no_emblem, take_in
+from inkgate.intake import share_print, take_in
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.verdict import Decision
 from inkgate.matching.vetting import character
@@ -25,6 +25,7 @@ from inkgate_lab.dataset import Writer
 from inkgate_lab.parallel import in_parallel
 from inkgate_lab.samples import inks
 from inkgate_lab.stamps import stamped
+from inkgate_lab.variants import paper_tone
 
 MIXTURES = ((5,), (4, 1), (3, 2), (1, 1, 1))  # samples by each hand
 TRIES = 3  # of each mixture, for each writer
@@ -32,7 +33,9 @@ REFERENCES = 5
 
 
 def _turned(grey: Grey, degrees: float) -> Grey:
-    return np.asarray(Image.fromarray(grey).rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=_paper(grey)))
+    return np.asarray(
+        Image.fromarray(grey).rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=paper_tone(grey))
+    )
 
 
 def _scaled(grey: Grey, across: float, down: float) -> Grey:
@@ -43,16 +46,12 @@ def _slanted(grey: Grey) -> Grey:
     size = grey.shape[::-1]
     corners, shifts = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)], [(0, 0), (0, 0.1), (0, -0.1), (0, 0)]]) * size
     view = cv2.getPerspectiveTransform(corners.astype(np.float32), (corners + shifts).astype(np.float32))
-    return cv2.warpPerspective(grey, view, size, borderValue=(_paper(grey),))
+    return cv2.warpPerspective(grey, view, size, borderValue=(paper_tone(grey),))
 
 
 def _column(grey: Grey, share: float) -> int:
     """The one that has this share of the ink to its left."""
-    return int(np.quantile(np.nonzero(grey < _paper(grey) - 40)[1], share))
-
-
-def _paper(grey: Grey) -> int:
-    return int(np.median(grey))
+    return int(np.quantile(np.nonzero(grey < paper_tone(grey) - 40)[1], share))
 
 
 COPIES: dict[str, Callable[[Grey], Grey]] = {
@@ -112,11 +111,7 @@ def _stamps(bundle: Bundle, writer: Writer, references: list[Grey]) -> Events:
             samples = take_in(greys[:REFERENCES], {}, bundle, force=True).samples
         except EnrolmentError:
             continue
-        try:
-            require_no_emblem(samples, [])
-            refused = False
-        except EnrolmentError:
-            refused = True
+        refused = share_print([sample.tracing for sample in samples])
         yield f"{name}: refused for print", refused
         gallery = Gallery([sample.descriptor for sample in samples])
         for forgery in greys[REFERENCES:]:
