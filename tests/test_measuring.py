@@ -8,6 +8,7 @@ from sklearn.metrics import roc_curve
 from inkgate.matching.levels import Level
 from inkgate_lab.dataset import DataError, find_writers, not_among, roll, split
 from inkgate_lab.evaluation.metrics import equal_error_rate
+from inkgate_lab.evaluation.promises import worst_rates
 from inkgate_lab.samples import picture
 from inkgate_lab.table import MISS, Table
 from inkgate_lab.training.calibration import PROMISES, calibrate_levels
@@ -60,6 +61,17 @@ def test_calibrated_levels_hold_on_fresh_scores():
         thresholds, promise = level.thresholds(5), PROMISES[name]
         assert 0.4 < np.mean(fresh["forged"] >= thresholds.accept) / promise.forged_accepted <= 1.1
         assert 0.4 < np.mean(fresh["genuine"] < thresholds.reject) / promise.genuine_rejected <= 1.1
+
+
+def test_each_limit_is_shown_beside_its_worst_run():
+    table = table_of(forged=[0] * 7 + [3] * 3, genuine=[-5, 4, 4, 4])
+    table.references[[0, 1, 2, 9]] = 3
+    rows = worst_rates(table, dict.fromkeys(PROMISES, Level([3, 5], accept=[2, 4], reject=[-3, -3])))
+    assert [row for row in rows if row[0].startswith("default")] == [
+        ["default: forged accept", "2", "25.00", "scan, 3"],
+        ["default: in one set", "5", "25.00", "scan, 3"],
+        ["default: genuine reject", "2", "25.00", "scan, 5"],
+    ]
 
 
 def test_without_forgeries_no_accept_threshold_is_lowered():

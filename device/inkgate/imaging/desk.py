@@ -15,6 +15,7 @@ DEEPEST_SHADOW = 0.35  # of the paper's brightness
 INK = 0.75  # of the paper's brightness, at most
 SHADINGS = (0.4, 0.25, 0.12)  # how far light may change over three samples; the paper's edge is a larger step
 SMALLEST_SHEET = 0.08  # of the picture
+QUICK_ROW = 68  # pixels; OpenCV's median is ten times slower on shorter rows
 EDGE = np.ones((9, 9), np.uint8)  # samples
 
 
@@ -46,9 +47,8 @@ def _dark_share_of_rim(grey: Grey) -> float:
     step = max(grey.shape) // RIM_SAMPLES + 1
     if min(grey.shape) < 10 * step:
         return 0
-    # OpenCV's median is ten times slower on rows of under 68 pixels.
-    widened = cv2.copyMakeBorder(np.ascontiguousarray(grey[::step, ::step]), 0, 0, 0, 68, cv2.BORDER_REPLICATE)
-    coarse = cv2.medianBlur(widened, 5)[:, :-68]
+    widened = cv2.copyMakeBorder(np.ascontiguousarray(grey[::step, ::step]), 0, 0, 0, QUICK_ROW, cv2.BORDER_REPLICATE)
+    coarse = cv2.medianBlur(widened, 5)[:, :-QUICK_ROW]
     rim = np.concatenate([coarse[0], coarse[-1], coarse[:, 0], coarse[:, -1]])
     return np.count_nonzero(rim < DARKER * coarse.max()) / len(rim)
 

@@ -18,6 +18,7 @@ def figures(data: tuple[Path, ...], bundle: Path | None) -> None:
     require_extra("skl2onnx", "lab")
     from inkgate_lab.evaluation import figures as tables
     from inkgate_lab.evaluation.guards import guards
+    from inkgate_lab.evaluation.promises import promises
     from inkgate_lab.evaluation.text import aligned
 
     loaded = Bundle.load(bundle_file(bundle))
@@ -25,4 +26,5 @@ def figures(data: tuple[Path, ...], bundle: Path | None) -> None:
     click.echo(f"Bundle {loaded.version}. Enrolments are forced, except where it says otherwise.\n")
     for rows in tables.figures(loaded, writers):
         click.echo(aligned(rows) + "\n")
+    click.echo(aligned(promises(loaded, writers)) + "\n")
     click.echo(aligned(guards(loaded, writers)))

@@ -8,9 +8,9 @@ import numpy as np
 from inkgate.bundle.model import Bundle
 from inkgate.matching.voters import EVIDENCE
 from inkgate_lab.dataset import Writer
-from inkgate_lab.evaluation.metrics import Estimate, share
-from inkgate_lab.evaluation.summary import mean_eer
-from inkgate_lab.table import Table, tabulate
+from inkgate_lab.evaluation.metrics import Estimate
+from inkgate_lab.evaluation.summary import mean_eer, passing_by_set
+from inkgate_lab.table import tabulate
 from inkgate_lab.training.calibration import calibrate_levels
 from inkgate_lab.training.voters import cross_validate
 from inkgate_lab.trials import Protocol, run_trials
@@ -27,13 +27,9 @@ def ablate(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
         voted, _ = cross_validate(replace(table, evidence=table.evidence * (families != family)))
         [accept] = calibrate_levels(voted)["default"].accept
         conditions = [voted.where(condition=condition) for condition in PROTOCOL.conditions]
-        figures = [*map(mean_eer, conditions), *(_accepted(each, accept) for each in conditions)]
+        accepted = [Estimate.mean(passing_by_set(each, "genuine", accept)) for each in conditions]
+        figures = [*map(mean_eer, conditions), *accepted]
         rows.append(
             [f"without {family}" if family else "everything", *(f"{x.value:.2f}" if x else "-" for x in figures)]
         )
     return rows
-
-
-def _accepted(table: Table, threshold: float) -> Estimate:
-    sets = table.where(kind="genuine").by("set_name").values()
-    return Estimate.mean([share(rows, "genuine", rows.score >= threshold) for rows in sets])

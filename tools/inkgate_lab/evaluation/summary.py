@@ -36,6 +36,12 @@ def mean_eer(table: Table) -> Estimate | None:
     return Estimate.mean(found) if found else None
 
 
+def passing_by_set(table: Table, kind: str, threshold: float) -> list[Estimate]:
+    """In each of the main sets, the share of the queries of this kind that reach the threshold."""
+    sets = table.where(kind=kind).by("set_name")
+    return [share(sets[name], kind, sets[name].score >= threshold) for name in sorted(main_sets(sets))]
+
+
 def summarise(table: Table, bundle: Bundle, level: str) -> dict[str, Any]:
     thresholds = bundle.levels[level].thresholds(int(table.references[0]))
     sets, rates = {}, {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkgate.arrays import Floats
+from inkgate.arrays import Flags, Floats
 from inkgate.matching.levels import Level, Thresholds
 from inkgate.matching.vetting import FEWEST_REFERENCES, Character, EnrolmentLimits
 from inkgate.matching.voters import SpreadPrior
@@ -17,7 +17,6 @@ from inkgate_lab.trials import Draw, Protocol
 
 CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=6)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
-CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
 REFUSED, WARNED = 0.004, 0.1  # shares of honest enrolments
 LEEWAY = 1.3  # on the longest hop, where too few enrolments were seen to have met the most variable signers
 
@@ -30,6 +29,11 @@ class Promise:
     forged_accepted_in_one_set: float
     strangers_accepted: float
     genuine_rejected: float
+    confidence: float = 0.9  # the share of resamples of the writers in which each limit must hold
+
+    def kept(self, holds: Flags) -> Flags:
+        """(resamples, CANDIDATES) → (CANDIDATES,)"""
+        return np.asarray(holds.mean(axis=0) >= self.confidence)
 
     def at(self, references: int) -> "Promise":
         """A lone reference is as often spoilt as a query is. To hold the limit, many strangers would get review."""
@@ -43,7 +47,8 @@ class Promise:
 PROMISES = {
     "strict": Promise(0.005, 0.02, 0.0005, 0.05),
     "default": Promise(0.02, 0.05, 0.001, 0.02),
-    "lenient": Promise(0.05, 0.1, 0.002, 0.01),  # 0.12 in one set is stated, but left the mean no room
+    # Forgeries crowd this level's threshold, so a few other writers move its rates the most.
+    "lenient": Promise(0.05, 0.12, 0.002, 0.01, confidence=0.99),
 }
 
 
@@ -120,19 +125,15 @@ def _passing(table: Table, kind: str) -> Floats:
 def _accept_threshold(table: Table, promise: Promise) -> float:
     kept = np.ones(len(CANDIDATES), bool)
     if len(forged := _passing(table, "forged")):
-        kept &= _surely(forged.mean(axis=0) <= promise.forged_accepted)
-        kept &= _surely(forged.max(axis=0) <= promise.forged_accepted_in_one_set)
+        kept &= promise.kept(forged.mean(axis=0) <= promise.forged_accepted)
+        kept &= promise.kept(forged.max(axis=0) <= promise.forged_accepted_in_one_set)
     if len(strangers := _passing(table, "stranger")):
-        kept &= _surely(strangers.mean(axis=0) <= promise.strangers_accepted)
+        kept &= promise.kept(strangers.mean(axis=0) <= promise.strangers_accepted)
     return float(CANDIDATES[kept].min(initial=CANDIDATES[-1]))
 
 
 def _reject_threshold(table: Table, promise: Promise) -> float:
     if not len(genuine := _passing(table[table.judged], "genuine")):
         return 0
-    kept = _surely(1 - genuine.mean(axis=0) <= promise.genuine_rejected)
+    kept = promise.kept(1 - genuine.mean(axis=0) <= promise.genuine_rejected)
     return float(CANDIDATES[kept].max(initial=CANDIDATES[0]))
-
-
-def _surely(holds: Floats) -> Floats:
-    return np.asarray(holds.mean(axis=0) >= CONFIDENCE)
