@@ -49,7 +49,7 @@ figures: .venv/dev
 	$(BIN)/inkgate-lab figures $(DATA)
 	$(BIN)/inkgate-lab identify $(DATA) --force
 	$(BIN)/inkgate-lab ablate $(DATA)
-	$(BIN)/inkgate-lab variants $(DATA)
+	$(BIN)/inkgate-lab variants $(DATA) --queries 6
 
 # The runs behind docs/methods.md.
 methods: .venv/network

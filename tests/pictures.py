@@ -78,6 +78,25 @@ def on_desk_in_shadow(picture):
     return (photo * np.interp(np.arange(photo.shape[1]), [400, 480], [0.55, 1])).astype(np.uint8)
 
 
+def at_the_edge_of_a_desk(picture):
+    """So little desk shows on one side that it might be a stroke, and a shadow hides the paper's brightness."""
+    view = cv2.getRotationMatrix2D((700, 470), 1.5, 1)
+    photo = cv2.warpAffine(_on_wood(picture, grain=12), view, (1400, 746), borderMode=cv2.BORDER_REFLECT)
+    return (photo * np.interp(np.arange(1400), [700, 730], [1, 0.62])).astype(np.uint8)
+
+
+def off_a_dim_desk(picture):
+    """Its grain is faint, and the paper runs out of view."""
+    return _on_wood(picture, grain=10)[:, :1150]
+
+
+def _on_wood(picture, grain):
+    dice = np.random.default_rng(0)
+    photo = cv2.resize(dice.normal(140, grain, (140, 10)), (1400, 950))
+    photo[200:740, 200:1160] = np.pad(picture, 120, constant_values=PAPER)
+    return (0.8 * photo + dice.normal(0, 2.5, photo.shape)).astype(np.uint8)
+
+
 def under_lamp(picture):
     y, x = np.ogrid[-1 : 1 : picture.shape[0] * 1j, -1 : 1 : picture.shape[1] * 1j]
     return (picture * (1 - 0.3 * (x**2 + y**2))).astype(np.uint8)

@@ -13,7 +13,11 @@ from inkgate.errors import UnjudgeableError
 from inkgate.imaging.boxes import cut_boxes
 from inkgate.imaging.decode import decode
 from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.imaging.form import remove_rules
 from inkgate.imaging.impulses import introselect_median, remove_impulses
+from inkgate.imaging.labels import find_labels
+from inkgate.imaging.marks import find_marks
+from inkgate.imaging.scraps import remove_scraps
 from inkgate.imaging.thin import thin
 from inkgate_lab.variants import soft_pencil
 
@@ -46,6 +50,8 @@ def test_thinning_equals_scikit_images(page):
         pictures.half_in_shadow,
         pictures.on_rough_paper,
         pictures.on_desk_in_shadow,
+        pictures.at_the_edge_of_a_desk,
+        pictures.off_a_dim_desk,
         pictures.beside_label,
         pictures.in_pencil,
         pictures.peppered,
@@ -87,6 +93,35 @@ def test_ink_on_pale_ruling_stays_whole(references):
     extract_ink(pictures.on_ruled_paper(stroke), stages.__setitem__)
     assert (stages["rules"][259:263, 340:380].max(axis=0) > 100).all()
     assert not stages["rules"][259:263, :20].any()
+
+
+def test_a_rule_is_found_under_writing_that_crowds_it():
+    page = cv2.line(np.zeros((200, 700), np.uint8), (20, 150), (680, 150), 200, 2)
+    x = np.arange(70, 630)
+    cv2.polylines(page, [np.column_stack([x, 141 + 2 * np.sin(x / 9)]).astype(np.int32)], False, 200, 2)
+    left, _, rules = remove_rules(page, floor=14)
+    assert len(rules.level) == 1
+    assert not left[148:].any()
+    assert left[137:146, 70:630].any(axis=0).all()
+
+
+@pytest.mark.parametrize(("stems", "kept"), [((100, 160, 280, 340, 400), 0), ((100, 160, 255, 340, 420), 5)])
+def test_only_evenly_spaced_stems_are_a_combs_teeth(stems, kept):
+    page = cv2.line(np.zeros((200, 700), np.uint8), (20, 150), (680, 150), 200, 2)
+    for x in stems:
+        cv2.line(page, (x, 100), (x, 150), 200, 2)
+    _, marks, rules = remove_rules(page, floor=14)
+    assert len(remove_scraps(marks, rules)) == kept
+
+
+def test_a_label_is_found_though_small_writing_follows_it():
+    page = np.zeros((200, 700), np.uint8)
+    cv2.putText(page, "Signature", (20, 120), cv2.FONT_HERSHEY_SIMPLEX, 1, 200, 2, cv2.LINE_AA)
+    end = np.flatnonzero(page.any(axis=0))[-1]
+    for number, (rise, size) in enumerate([(16, 16), (14, 17), (2, 11), (12, 15), (4, 18), (15, 12), (5, 50)]):
+        cv2.ellipse(page, (int(end) + 32 + 36 * number, 120 - rise), (13, size), 10, 0, 360, 200, 3)
+    marks = find_marks(page, floor=14)
+    assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < end)
 
 
 def test_a_reference_is_cropped_but_keeps_its_resolution(references):

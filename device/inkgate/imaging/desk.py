@@ -26,9 +26,9 @@ def remove_desk(grey: Grey) -> Grey:
         return grey
     step = max(grey.shape) // SAMPLES + 1
     samples = np.ascontiguousarray(grey[::step, ::step])
-    coarse = cv2.medianBlur(samples, 5)
-    bare = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, EDGE[:5, :5], borderType=cv2.BORDER_REPLICATE)
-    # A sliver of desk along the picture's edge is no stroke.
+    # A sliver of desk along the picture's edge is no stroke. Widened, it outlasts the wiping of the strokes.
+    coarse = np.pad(cv2.medianBlur(samples, 5), 5, "edge")
+    bare = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, EDGE[:5, :5])[5:-5, 5:-5]
     written: Mask = np.pad((samples < INK * bare)[5:-5, 5:-5], 5).view(np.uint8)
     for sheet in _sheets(bare):
         inner, outer = cv2.erode(sheet, EDGE, borderValue=(0,)), cv2.dilate(sheet, EDGE)
@@ -83,7 +83,12 @@ def _is_shadow(samples: Grey, light: Mask, dark: Mask) -> bool:
     if quantile(samples[dark > 0], 0.5) < DEEPEST_SHADOW * quantile(samples[light > 0], 0.5):
         return False
     grain = cv2.absdiff(samples, cv2.medianBlur(samples, 11))
-    return quantile(grain[dark > 0], 0.7) <= 1.5 * quantile(grain[light > 0], 0.7) + 1
+    return _roughness(grain[dark > 0]) <= 1.3 * _roughness(grain[light > 0]) + 0.7
+
+
+def _roughness(grain: Grey) -> float:
+    """The roughest part may be writing. A quantile would not do: a dark desk's grain is only a level or two."""
+    return float(np.minimum(grain, quantile(grain, 0.7)).mean())
 
 
 def _paper_only(grey: Grey, step: int, coarse: Grey, sheet: Mask) -> Grey:

@@ -17,7 +17,7 @@ from inkgate.imaging.resize import crop
 TALLEST = 0.8  # of the tallest mark
 SMALLEST_LETTER = 9  # pixels; smaller handwriting looks as regular as print
 SPARSEST = 0.27  # of its box that a printed letter or word fills
-WIDEST_PIECE = 0.55  # of the line; printed letters stand apart
+WIDEST_PIECE = 0.45  # of the line; printed letters stand apart
 SHORTEST_LINE = 2.2  # letter heights
 ON_BASELINE, ON_TOPLINE = 0.35, 0.25  # shares of the inked columns
 # The nearer a line's letters come to the tallest mark's height, the more proof it needs to be print.
@@ -30,8 +30,8 @@ FEWEST_LETTERS, LETTERS_ON_BASELINE = 6, 0.75  # of a line that stands alone
 def find_labels(marks: Marks, page: Darkness) -> Flags:
     printed = np.zeros(len(marks), bool)
     for line in _lines_of_small_marks(marks):
-        box = marks.only(line).bounds()
-        if _is_typeset(crop(page, box), tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
+        words = crop(page, marks.only(line).bounds())
+        if not printed[line].all() and _is_typeset(words, tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
             printed |= _whole_line(marks, line)
     return printed
 
@@ -83,10 +83,13 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
         else:
             lines.append([index])
     for line in lines:
-        if right[line].max() - left[line[0]] >= SHORTEST_LINE * height[line].max():
-            members = np.zeros(len(marks), bool)
-            members[line] = True
-            yield members
+        # Small writing that follows a label joins its line, after a wider gap than the label has.
+        start = line[: np.argmax(left[line[1:]] - right[line[:-1]]) + 1] if len(line) > 1 else []
+        for words in filter(None, (line, start)):
+            if right[words].max() - left[words[0]] >= SHORTEST_LINE * height[words].max():
+                members = np.zeros(len(marks), bool)
+                members[words] = True
+                yield members
 
 
 def _is_typeset(words: Darkness, tallest: int) -> bool:

@@ -68,7 +68,7 @@ def find_lines(page: Darkness, ink: Mask, floor: int, left: int, width: int) -> 
         offset, slope, strays = _fit_line(x[hits], y[hits])
         bare = np.sort(thickness[hits])[len(strays) // 4]
         if bare <= THICKEST + 2 and np.count_nonzero(strays < 0.7 + WAVER_PER_PIXEL * width) >= 0.6 * len(strays):
-            lines.append(_follow(page, floor, offset - (bare - 1) / 2, slope))
+            lines.append(_follow(page, floor, offset - (bare - 1) / 2, slope, bare))
         cells, x, y, thickness = cells[:, ~hits], x[~hits], y[~hits], thickness[~hits]
     return [line for line in lines if line]
 
@@ -109,8 +109,11 @@ def _without_lettering(run: Integers) -> Integers:
     return run[breaks[solid[0]] : breaks[solid[-1] + 1]]
 
 
-def _follow(page: Darkness, floor: int, offset: float, slope: float) -> Line | None:
-    """Measure the ink along a proposed line; None unless it is as straight and even as print."""
+def _follow(page: Darkness, floor: int, offset: float, slope: float, bare: int) -> Line | None:
+    """Measure the ink along a proposed line; None unless it is as straight and even as print.
+
+    `bare` is its thickness where no writing touches it.
+    """
     x = np.arange(0, page.shape[1], 2)
     centre = np.rint(offset + slope * x).astype(int)
     rows = centre + ACROSS[:, None]
@@ -123,11 +126,14 @@ def _follow(page: Darkness, floor: int, offset: float, slope: float) -> Line | N
     if len(run) < PROBES / 2:
         return None
     x, core = x[run], core[run]
+    dotted = len(run) < 0.85 * (run[-1] - run[0])
+    # Writing may crowd most of a rule, so look narrowly; but not where a headline or a label's feet would then pass.
+    if x[-1] - x[0] > SHORT and not dotted:
+        strip[np.abs(ACROSS) > bare / 2 + 3] = 0
     profile = np.maximum(strip[:, run] - 0.35 * core, 0)
     mass = profile.sum(axis=0)
     y = centre[run] + ACROSS @ profile / mass
     faint, usual = np.sort(mass)[[len(mass) // 12, len(mass) // 3]]
-    dotted = len(run) < 0.85 * (run[-1] - run[0])
     # A line along the picture's edge is partly cut off, which bends and thins what is left of it.
     clipped = abs(slope) < SQUARE / 2 and not REACH < y[len(y) // 2] < len(page) - REACH
     if faint < EVENNESS * usual and not dotted and not clipped:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkgate.arrays import Darkness, Flags
+from inkgate.arrays import Darkness, Flags, Floats
 from inkgate.imaging.lines import THICKEST, Line
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
@@ -74,4 +74,11 @@ def _comb_teeth(marks: Marks, rule: Line) -> Flags:
     standing = (np.abs(rule.offset + rule.slope * left - bottom) < THICKEST) & (right - left <= 6 + height / 8)
     if standing.sum() >= FEWEST_TEETH:
         standing &= np.abs(height - np.median(height[standing])) <= 2
-    return standing & (standing.sum() >= FEWEST_TEETH)
+    return standing & (standing.sum() >= FEWEST_TEETH and _evenly_spaced((left + right)[standing] / 2))
+
+
+def _evenly_spaced(places: Floats) -> bool:
+    """As the stems of Devanagari are not. Some may be missing, where writing has joined them."""
+    gaps = np.diff(np.sort(places))
+    cells = gaps / max(np.sort(gaps)[len(gaps) // 4], 1)
+    return bool(np.mean(np.abs(cells - np.rint(cells)) < 0.08 * cells) >= 0.75)

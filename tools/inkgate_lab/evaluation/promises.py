@@ -39,7 +39,8 @@ def worst_rates(table: Table, levels: dict[str, Level]) -> list[list[str]]:
 
 
 def _rates(run: Table, level: Level) -> dict[str, float]:
-    thresholds, rates = level.thresholds(int(run.references[0])), {}
+    thresholds = level.thresholds(int(run.references[0]))
+    rates: dict[str, float] = {}
     if forged := passing_by_set(run, "forged", thresholds.accept):
         rates |= {"forged accept": Estimate.mean(forged).value, "in one set": max(each.value for each in forged)}
     if strangers := passing_by_set(run, "stranger", thresholds.accept):
