@@ -17,6 +17,7 @@ from inkgate_lab.trials import Draw, Protocol
 
 CALIBRATION = Protocol(conditions=("scan", "counter", "card"), references=(1, 2, 3, 5, 10, 20), draws=6)
 CANDIDATES = np.linspace(-15, 15, 601)  # thresholds, in log-odds
+CONFIDENCE = 0.9  # share of resamples of the writers in which each limit must hold
 REFUSED, WARNED = 0.004, 0.1  # shares of honest enrolments
 LEEWAY = 1.3  # on the longest hop, where too few enrolments were seen to have met the most variable signers
 
@@ -29,11 +30,7 @@ class Promise:
     forged_accepted_in_one_set: float
     strangers_accepted: float
     genuine_rejected: float
-    confidence: float = 0.9  # the share of resamples of the writers in which each limit must hold
-
-    def kept(self, holds: Flags) -> Flags:
-        """(resamples, CANDIDATES) → (CANDIDATES,)"""
-        return np.asarray(holds.mean(axis=0) >= self.confidence)
+    confidence: float = CONFIDENCE  # in the limits on forgeries
 
     def at(self, references: int) -> "Promise":
         """A lone reference is as often spoilt as a query is. To hold the limit, many strangers would get review."""
@@ -125,15 +122,19 @@ def _passing(table: Table, kind: str) -> Floats:
 def _accept_threshold(table: Table, promise: Promise) -> float:
     kept = np.ones(len(CANDIDATES), bool)
     if len(forged := _passing(table, "forged")):
-        kept &= promise.kept(forged.mean(axis=0) <= promise.forged_accepted)
-        kept &= promise.kept(forged.max(axis=0) <= promise.forged_accepted_in_one_set)
+        kept &= _surely(forged.mean(axis=0) <= promise.forged_accepted, promise.confidence)
+        kept &= _surely(forged.max(axis=0) <= promise.forged_accepted_in_one_set, promise.confidence)
     if len(strangers := _passing(table, "stranger")):
-        kept &= promise.kept(strangers.mean(axis=0) <= promise.strangers_accepted)
+        kept &= _surely(strangers.mean(axis=0) <= promise.strangers_accepted)
     return float(CANDIDATES[kept].min(initial=CANDIDATES[-1]))
 
 
 def _reject_threshold(table: Table, promise: Promise) -> float:
     if not len(genuine := _passing(table[table.judged], "genuine")):
         return 0
-    kept = promise.kept(1 - genuine.mean(axis=0) <= promise.genuine_rejected)
+    kept = _surely(1 - genuine.mean(axis=0) <= promise.genuine_rejected)
     return float(CANDIDATES[kept].max(initial=CANDIDATES[0]))
+
+
+def _surely(holds: Flags, confidence: float = CONFIDENCE) -> Flags:
+    return np.asarray(holds.mean(axis=0) >= confidence)
