@@ -1,10 +1,9 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for Python 3.15 yet. A Pi has only its system's Python.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 DATA ?= ../shared/signatures
 BENCHMARK = env PYTHONPATH=tools $(BIN)/python -m benchmarks
 NETWORK_STEPS ?= 32000
-# The version that built the default bundle.
-TORCH := torch==2.13.0
 
 TREE ?= build/trixie
 APPLIANCE = $(BIN)/pytest -o addopts=-raP --show-capture=stdout
@@ -76,5 +75,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/network: .venv/dev
-	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --editable ".[network]"
 	@touch $@

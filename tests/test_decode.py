@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, TiffImagePlugin
+from PIL import Image
 
 from inkgate.errors import UnreadableImageError
 from inkgate.imaging.decode import Excerpt, read_grey
@@ -99,10 +99,9 @@ def test_a_deep_tiff_whose_zero_is_white_is_not_a_negative(references):
 
 
 def test_a_scanners_thumbnail_is_not_a_page(references):
-    with TiffImagePlugin.AppendingTiffWriter("scan.tif", new=True) as file:
-        Image.fromarray(references[0][::8, ::8]).save(file, "TIFF", tiffinfo={254: 1})
-        file.newFrame()
-        Image.fromarray(references[0]).save(file, "TIFF")
+    thumbnail, page = Image.fromarray(references[0][::8, ::8]), Image.fromarray(references[0])
+    page.encoderinfo = {"tiffinfo": {254: 0}}
+    thumbnail.save("scan.tif", append_images=[page], tiffinfo={254: 1})
     assert np.array_equal(read_grey("scan.tif"), references[0])
 
 

@@ -47,11 +47,11 @@ def _habit(rng: np.random.Generator) -> list[Floats]:
     words, x = [], 0.0
     for _ in range(2):
         capital = rng.uniform((x, -3.2), (x + 2.4, 0.7), (5, 2))
-        targets, x = list(capital), x + 2
+        targets, x = capital.tolist(), x + 2
         for _ in range(rng.integers(5, 8)):
             height = rng.choice([-1, -1.2, -0.8, -2.6, 1.9])
             loop = rng.uniform(-0.15, 0.5)
-            targets += [(x + loop + 0.4, 0.8 * height), (x + 0.4 - loop, height), (x + 0.6, 0.3)]
+            targets += [[x + loop + 0.4, 0.8 * height], [x + 0.4 - loop, height], [x + 0.6, 0.3]]
             x += rng.uniform(0.9, 1.5)
         words.append(np.array([*targets, (x + 0.6, rng.uniform(-1, 0.5))]))
         x += 1.2

@@ -115,7 +115,7 @@ def shadow(grey: Grey, dice: Dice) -> bytes:
 
 
 def turned(grey: Grey, dice: Dice) -> bytes:
-    degrees = dice.choice([-10, 10])
+    degrees = int(dice.choice([-10, 10]))
     image = Image.fromarray(grey).rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=paper_tone(grey))
     return _file(np.asarray(image))
 

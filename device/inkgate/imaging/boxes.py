@@ -121,13 +121,13 @@ def _in_reading_order(outlines: list[Integers]) -> list[Integers]:
 
 def _owners(ink: Mask, lines: Mask, boxes: Mask) -> Mask:
     """For each pixel of a stroke, the number of the box that holds most of that stroke, or 0."""
-    sides = lines & (boxes == 0)
+    sides: Mask = lines & (boxes == 0)
     strokes = cv2.dilate(ink & (1 - sides), SQUARE)
     reach = 2 * int(cv2.distanceTransform(sides, cv2.DIST_L1, 3).max().clip(max=20)) + 1
     crossings = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8)) & sides
-    count, marks = cv2.connectedComponents(strokes | crossings)
+    marks: Integers = cv2.connectedComponents(strokes | crossings)[1]
     inked = marks > 0
-    shares = np.zeros((count, int(boxes.max()) + 1), np.int32)
+    shares = np.zeros((int(marks.max()) + 1, int(boxes.max()) + 1), np.int32)
     np.add.at(shares, (marks[inked], boxes[inked]), 1)
     shares[:, 0] = 0
     return shares.argmax(axis=1).astype(np.uint8)[marks]

@@ -57,7 +57,7 @@ def _sheets(bare: Grey) -> Iterator[Mask]:
     """Where the paper may lie, best guess first. Brightness alone would lose the part of it that is in shadow."""
     steps = cv2.morphologyEx(np.log(bare.astype(np.float32) + 1), cv2.MORPH_GRADIENT, EDGE[:3, :3])
     for shading in SHADINGS:
-        _, surfaces = cv2.connectedComponents((steps < shading).view(np.uint8), connectivity=4)
+        surfaces: Integers = cv2.connectedComponents((steps < shading).view(np.uint8), connectivity=4)[1]
         areas = np.bincount(surfaces.ravel())
         large = np.flatnonzero(areas[1:] >= SMALLEST_SHEET * bare.size) + 1  # 0 is the edges between them
         masks = [(surfaces == surface).view(np.uint8) for surface in large.tolist() or [0]]

@@ -124,6 +124,6 @@ def _best_share(heights: Floats, tolerance: float) -> Floats:
     """For each row of heights, the largest share that lies within ± tolerance of one level."""
     levels: Integers = ((heights - heights.min()) / tolerance).astype(int)
     span = levels.max() + 2
-    counts = np.bincount((levels + span * np.arange(len(levels))[:, None]).ravel(), minlength=span * len(levels))
-    counts = counts.reshape(-1, span)
+    cells = levels + span * np.arange(len(levels))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=span * len(levels)).reshape(-1, span)
     return (counts[:, 1:] + counts[:, :-1]).max(axis=1) / heights.shape[1]

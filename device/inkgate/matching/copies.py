@@ -89,6 +89,6 @@ def _bearings(points: Floats) -> _Bearings:
     ring = np.minimum(distances * (RINGS / 2 / radius), RINGS - 1).astype(int)
     sector = (np.arctan2(y, x) * (SECTORS / 2 / np.pi) + SECTORS).astype(int) % SECTORS
     line = np.bincount(ring * SECTORS + sector, weights, RINGS * SECTORS).reshape(RINGS, SECTORS)
-    histogram = cv2.blur(np.sqrt(line), (3, 1))
+    histogram: Floats = cv2.blur(np.sqrt(line), (3, 1))
     histogram -= histogram.mean()
     return _Bearings(points, centre, radius, np.fft.rfft(histogram / (np.linalg.norm(histogram) + 1e-6)))

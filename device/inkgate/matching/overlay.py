@@ -65,7 +65,8 @@ def _nudged(points: Floats, across: Floats, aside: Floats, trust: Floats, moves:
     weighted = terms * trust
     # A little damped: a plain signature may not settle every term.
     change = cv2.solve(weighted @ terms.T + 0.1 * np.eye(len(terms), dtype=np.float32), weighted @ aside[:, None])[1]
-    return cv2.perspectiveTransform(points[None], np.eye(3) + UNITS * np.append(change.T @ moves, 0).reshape(3, 3))[0]
+    nudge = np.append(change.T @ moves, [0]).reshape(3, 3)
+    return cv2.perspectiveTransform(points[None], np.eye(3) + UNITS * nudge)[0]
 
 
 def flatness(points: Floats) -> float:

@@ -84,7 +84,7 @@ class Jury:
         svm = SVC(class_weight="balanced").fit(reduced, own)
         # MATLAB's bagged trees draw features at each split too.
         trees = RandomForestClassifier(TREES, random_state=0).fit(reduced, own)
-        last_layer = LogisticRegression(class_weight="balanced", solver="liblinear").fit(units, own)
+        last_layer = LogisticRegression(class_weight="balanced", solver="newton-cholesky").fit(units, own)
 
         def votes(queries: Sequence[Sample]) -> Floats:
             reduced, units = self._rows(queries)

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 def shuffled(items: Sequence[Item], *seed: int) -> tuple[Item, ...]:
-    return tuple(items[index] for index in np.random.default_rng(seed).permutation(len(items)))
+    return tuple(items[index] for index in np.random.default_rng(seed).permutation(len(items)).tolist())
 
 
 def some_writers(writers: Sequence[Writer], count: int, seed: int) -> list[Writer]:

@@ -56,7 +56,7 @@ class _Training:
 
     def __init__(self, steps: int) -> None:
         torch.manual_seed(0)
-        self.network = GridNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = GridNetwork().to(memory_format=torch.channels_last)
         self._steps = steps
         optimisers = _optimisers(self.network)
         schedules = [LambdaLR(each, lambda step: min((step + 1) / WARM_UP, 1 - step / steps)) for each in optimisers]

@@ -66,11 +66,11 @@ def _sum_by_cell(found: Tensor, cells: Tensor, shares: Tensor, count: int) -> Te
     sums: Tensor
     if torch.onnx.is_in_onnx_export():
         rows = found[:, None] * shares[..., None]
-        sums = _ScatterRows.apply(torch.zeros(count, WIDTH), cells[..., None], rows)  # type: ignore[no-untyped-call]
+        sums = _ScatterRows.apply(torch.zeros(count, WIDTH), cells[..., None], rows)
     else:
         starts = np.arange(0, cells.numel() + 1, cells.shape[1])
         sparse = csc_array((shares.numpy().ravel(), cells.numpy().ravel(), starts), (count, len(found)))
-        sums = _Product.apply(sparse, found)  # type: ignore[no-untyped-call]
+        sums = _Product.apply(sparse, found)
     return sums
 
 

@@ -17,7 +17,7 @@ def fit(network: nn.Module, inputs: Floats, labels: Integers, epochs: int, batch
     """Adam on the cross entropy, with every class weighed alike."""
     rows, classes = torch.from_numpy(inputs), torch.from_numpy(labels.astype(np.int64))
     loss = nn.CrossEntropyLoss(weight=1 / classes.bincount().clamp(min=1))
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
     for _ in progress("Training the network", range(epochs), leave=False):
         for chosen in torch.randperm(len(rows)).split(batch):

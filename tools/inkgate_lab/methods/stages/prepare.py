@@ -58,4 +58,4 @@ def skeleton(ink: Mask) -> Mask:
 def on_canvas(line: Mask) -> Darkness:
     """A centre line at the one size that features are taken at, as dark whatever its own size was."""
     canvas = cv2.GaussianBlur(resized(line.astype(np.float32), *CANVAS), (0, 0), 0.8)
-    return cv2.convertScaleAbs(canvas, alpha=255 / canvas.max())
+    return cv2.convertScaleAbs(canvas, alpha=255 / float(canvas.max()))
