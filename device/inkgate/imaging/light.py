@@ -23,7 +23,5 @@ def even_light(grey: Grey) -> Darkness:
     """Give each pixel as the share of the light on it that it absorbs, from 0 to 255."""
     paper = bare_paper(grey)
     # Dividing by a dark desk would blow its grain up into ink.
-    dimmest = np.full_like(paper, max(paper.max() // 2, 32))
-    return cv2.divide(
-        cv2.subtract(paper, grey), np.maximum(paper, dimmest), scale=255.001
-    )  # halves round up on any processor
+    light = np.maximum(paper, np.full_like(paper, max(paper.max() // 2, 32)))
+    return cv2.divide(cv2.subtract(paper, grey), light, scale=255.001)  # halves round up on any processor

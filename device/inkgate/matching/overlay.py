@@ -18,11 +18,13 @@ REACHES = (8, 8, 8, 8, 6, 4, 3, 2)  # pixels from which a point still pulls, in 
 HOPELESS = (0, 0.1, 0.16, 0.22, 0.3, 0.36, 0.42, 0.48, 1)  # the overlap below which each round is not tried
 BEYOND_DOUBT = 0.92  # nor is any above this
 STRIDING = 1.4  # lengthens each move: points that lie on the wrong stroke shorten it
+DAMPING = 0.1  # a plain signature may not settle every move
 SMALLEST = 0.4  # of the original's area; squeezed onto one stroke, anything would coincide
 UNIT = 100  # pixels; keeps the fit well conditioned
 UNITS = np.array([[1 / UNIT, 1 / UNIT, 1], [1 / UNIT, 1 / UNIT, 1], [UNIT**-2, UNIT**-2, 1]])
-# The moves that a fit may make, each as a change to the first eight entries of a 3×3 map.
-PERSPECTIVE = np.eye(8, dtype=np.float32)
+UNMOVED = np.eye(3)
+# The moves that a fit may make, each as a change to the entries of a 3×3 map.
+PERSPECTIVE = np.eye(8, 9, dtype=np.float32)
 RIGID = np.array([PERSPECTIVE[0] + PERSPECTIVE[4], PERSPECTIVE[1] - PERSPECTIVE[3], PERSPECTIVE[2], PERSPECTIVE[5]])
 
 
@@ -59,14 +61,15 @@ def settling(
 
 def _nudged(points: Floats, across: Floats, aside: Floats, trust: Floats, moves: Floats) -> Floats:
     """By the moves that best take each this far across its stroke. Sliding along it is free."""
-    x, y = place = points.T / UNIT
-    outward = np.einsum("ij,ij->j", across, place)
-    terms = moves @ np.vstack([*(across[:, None] * np.array([x, y, np.ones_like(x)])), -outward * place])
+    place, pull = np.ones((2, 3, len(points)), np.float32)
+    place[:2] = points.T / UNIT
+    pull[:2], pull[2] = across, -(across[0] * place[0] + across[1] * place[1])
+    terms = moves @ (pull[:, None] * place).reshape(9, -1)
     weighted = terms * trust
-    # A little damped: a plain signature may not settle every term.
-    change = cv2.solve(weighted @ terms.T + 0.1 * np.eye(len(terms), dtype=np.float32), weighted @ aside[:, None])[1]
-    nudge = np.append(change.T @ moves, [0]).reshape(3, 3)
-    return cv2.perspectiveTransform(points[None], np.eye(3) + UNITS * nudge)[0]
+    normal = weighted @ terms.T
+    normal.flat[:: len(moves) + 1] += DAMPING
+    change = cv2.solve(normal, weighted @ aside[:, None])[1]
+    return cv2.perspectiveTransform(points[None], UNMOVED + UNITS * (change.T @ moves).reshape(3, 3))[0]
 
 
 def flatness(points: Floats) -> float:
