@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from inkgate.errors import StoreError
 from inkgate.files import write_whole
@@ -47,7 +48,7 @@ class Sqlite:
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        self._uri = f"{path.absolute().as_uri()}?mode=rw"
+        self._uri = f"file://{quote(bytes(path.absolute()))}?mode=rw"  # `as_uri` loads all of `urllib.request`
         journal = Path(f"{path}-wal")
         if journal.exists() and not path.exists():  # SQLite would play it into a new database
             raise StoreError(f"{path} is gone, but its journal is not. Put it back, or move {journal.name} away too.")
