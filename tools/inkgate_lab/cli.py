@@ -1,7 +1,5 @@
 """The `inkgate-lab` command. Each command imports its own libraries, so a missing extra gets a clear line."""
 
-import warnings
-
 import click
 
 from inkgate import __version__
@@ -22,5 +20,4 @@ def lab() -> None:
 
 def main() -> None:
     collect_seldom()
-    warnings.filterwarnings("ignore", ".*enable_iterative_imputer")  # skl2onnx 1.21 imports it
     run(lab)

@@ -1,13 +1,17 @@
 """Export the voters to ONNX, and check that ONNX Runtime gives scikit-learn's answers."""
 
+import warnings
+
 import numpy as np
-from skl2onnx import to_onnx
 
 from inkgate.arrays import Floats
 from inkgate.errors import BundleError
 from inkgate.features.runtime import OnnxModel
 from inkgate.matching.voters import VOTERS
 from inkgate_lab.training.voters import Voters
+
+with warnings.catch_warnings(action="ignore", category=UserWarning):  # it imports what scikit-learn 1.10 has retired
+    from skl2onnx import to_onnx
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}
 OPTIONS = {"knn": {"zipmap": False, "optim": "cdist"}, "svm": {"raw_scores": True}, "ensemble": {"zipmap": False}}
