@@ -115,7 +115,7 @@ class Verifier:
         verdict = self.bundle.judge(query, gallery, self.level)
         if verdict.decision is not Decision.ACCEPT:
             # Two signatures close together look like two words, until one of them matches by itself.
-            for half in halves(grey, ink, [reference.points for reference in gallery.references]):
+            for half in halves(grey, ink, gallery.proportion):
                 if self._score(self.bundle.describe(half), gallery) >= max(
                     thresholds.reject, verdict.score or thresholds.reject
                 ):

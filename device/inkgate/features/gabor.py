@@ -15,7 +15,7 @@ GRID = (HEIGHT // CELL, WIDTH // CELL)
 
 
 def _bank() -> Floats:
-    """(pixels, filters): the even filters, then their odd partners."""
+    """(filters, pixels): the even filters, then their odd partners."""
     kernels = np.array(
         [
             cv2.getGaborKernel((KERNEL, KERNEL), 0.4 * wave, np.pi * turn / ORIENTATIONS, wave, 0.8, phase).ravel()
@@ -26,26 +26,27 @@ def _bank() -> Floats:
         np.float32,
     )
     kernels -= kernels.mean(axis=1, keepdims=True)
-    return np.ascontiguousarray((kernels / np.linalg.norm(kernels, axis=1, keepdims=True)).T)
+    return kernels / np.linalg.norm(kernels, axis=1, keepdims=True)
 
 
-def _indices(shape: tuple[int, ...], window: int, start: int) -> Integers:
+def _indices(shape: tuple[int, ...], window: int) -> Integers:
     """The flat indices of a square window at every second place, a row for each place."""
     flat = np.arange(np.prod(shape)).reshape(shape)
-    windows = sliding_window_view(flat, (window, window), axis=(0, 1))[start::2, start::2]
+    windows = sliding_window_view(flat, (window, window), axis=(0, 1))[::2, ::2]
     return windows.reshape(windows.shape[0] * windows.shape[1], -1)
 
 
 BANK = _bank()
-WINDOWS = _indices((HEIGHT + KERNEL - 1, WIDTH + KERNEL - 1), KERNEL, start=1)
-PATCHES = _indices((HEIGHT // 4 + 2, WIDTH // 4 + 2, ORIENTATIONS * len(WAVELENGTHS)), 4, start=0)
+PATCHES = _indices((HEIGHT // 4 + 2, WIDTH // 4 + 2, ORIENTATIONS * len(WAVELENGTHS)), 4)
 
 
 def gabor_patches(density: Floats) -> Floats:
     """(HEIGHT, WIDTH) → (cells, features): each cell holds the energies of a 4×4 patch that overlaps its neighbours."""
     reach = KERNEL // 2
     padded = cv2.copyMakeBorder(density, reach, reach, reach, reach, cv2.BORDER_CONSTANT)
-    squared = np.square(padded.take(WINDOWS) @ BANK).reshape(HEIGHT // 2, WIDTH // 2, 2, -1)
-    energy = np.sqrt(np.sqrt(squared[:, :, 0] + squared[:, :, 1]))
+    # Each of a kernel's pixels at every second place: long rows, which copy quickest.
+    shifted = sliding_window_view(padded[1:, 1:], (HEIGHT - 1, WIDTH - 1))[:, :, ::2, ::2].reshape(KERNEL**2, -1)
+    even, odd = np.square(BANK @ shifted).reshape(2, -1, HEIGHT // 2, WIDTH // 2)
+    energy = np.sqrt(np.sqrt(even + odd)).transpose(1, 2, 0)
     pooled = cv2.copyMakeBorder(cv2.resize(energy, (WIDTH // 4, HEIGHT // 4)), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     return pooled.take(PATCHES)

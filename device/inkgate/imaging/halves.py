@@ -1,6 +1,6 @@
 """Split a picture that may hold two signatures, side by side or one above the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -16,9 +16,9 @@ LEAST_SHARE = 0.25  # of the ink, in either part
 NARROWEST_GAP = 4  # pixels at the standard size
 
 
-def halves(grey: Grey, ink: Ink, references: Sequence[Floats]) -> Iterator[Ink]:
-    """The parts on either side of the middle gap; none unless the ink is far longer or taller than these points."""
-    stretch = _proportion(ink.points) / _proportion(np.concatenate(references[:3]))
+def halves(grey: Grey, ink: Ink, usual: float) -> Iterator[Ink]:
+    """The parts on either side of the middle gap; none unless the ink's `proportion` is far from the usual."""
+    stretch = proportion(ink.points) / usual
     if 1 / STRETCHED < stretch < STRETCHED:
         return
     across = stretch > 1
@@ -41,6 +41,7 @@ def _middle_gap(places: Floats) -> float | None:
     return float((middle[before : before + 2].mean() - places[0]) / (places[-1] - places[0]))
 
 
-def _proportion(points: Floats) -> float:
+def proportion(points: Floats) -> float:
+    """Width over height."""
     across, down = np.ascontiguousarray(points.T).std(axis=1) + 1
     return float(across / down)

@@ -10,6 +10,7 @@ import numpy as np
 from inkgate.arrays import Floats, median
 from inkgate.features.contour import Contour
 from inkgate.features.descriptor import Descriptor
+from inkgate.imaging.halves import proportion
 from inkgate.matching.copies import Originals, copied_in_part
 from inkgate.matching.elastic import GridStack, Match
 
@@ -57,6 +58,10 @@ class Gallery:
     def closeness(self) -> float:
         """The median distance from a reference to its nearest, of two or more."""
         return float(median(np.sort(self.pairwise, axis=1)[:, 1]))
+
+    @cached_property
+    def proportion(self) -> float:
+        return proportion(np.concatenate([reference.points for reference in self.references[:3]]))
 
     @cached_property
     def _originals(self) -> Originals:
