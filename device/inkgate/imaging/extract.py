@@ -94,12 +94,12 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
 
     # A signature that is small in a large picture is looked at again, closer.
     if factor > 1:
-        doubtful = form.rules.doubtful(found.box(MARGIN))
-        corners = np.vstack([found.box(0).reshape(2, 2), doubtful.ends()]).astype(int)
+        doubtful = form.doubtful(found.box(MARGIN))
+        corners = np.vstack([found.box(0).reshape(2, 2), doubtful.corners()]).astype(int)
         box = widen(np.concatenate([corners.min(axis=0), corners.max(axis=0)]), 2 * MARGIN, page.shape)
         closer = crop(grey, box * factor)
         if (zoom := factor // shrink(closer, LARGEST_VIEW)[1]) > 1:
-            return find_signature(closer, watch, Form(form.rules - doubtful, form.labels).closer(box, zoom))
+            return find_signature(closer, watch, (form - doubtful).closer(box, zoom))
     quality.require_signature(found.marks, page, factor)
     return found
 

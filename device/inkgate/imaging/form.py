@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from inkgate.arrays import Darkness, Integers, Mask
+from inkgate.arrays import Darkness, Floats, Integers, Mask
 from inkgate.imaging import quality
 from inkgate.imaging.erase import erase_rules
+from inkgate.imaging.isolate import WORD_GAP
 from inkgate.imaging.labels import find_labels
 from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import crop
@@ -20,6 +21,21 @@ DUST_REACH = np.ones((9, 17), np.uint8)  # seen from afar, a label's dots are to
 class Form:
     rules: Rules = field(default_factory=Rules)
     labels: Mask | None = None
+
+    def doubtful(self, box: Integers) -> "Form":
+        """What may, closer up, turn out to be part of the signature in this box."""
+        return Form(self.rules.doubtful(box), None if self.labels is None else _words_beside(self.labels, box))
+
+    def __sub__(self, other: "Form") -> "Form":
+        labels = self.labels if self.labels is None or other.labels is None else self.labels - other.labels
+        return Form(self.rules - other.rules, labels)
+
+    def corners(self) -> Floats:
+        """(points, 2): x, y. All of it lies between them."""
+        if self.labels is None or not self.labels.any():
+            return self.rules.ends()
+        left, top, width, height = cv2.boundingRect(self.labels)
+        return np.vstack([self.rules.ends(), (left, top), (left + width, top + height)])
 
     def closer(self, box: Integers, zoom: int) -> "Form":
         """The same print in an enlarged view of this box."""
@@ -47,6 +63,16 @@ def remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
         page = erase_rules(page, rules, floor)
         marks = find_marks(page, floor)
     return page, marks, rules
+
+
+def _words_beside(labels: Mask, box: Integers) -> Mask:
+    """The labels on this box's line and near its height. From afar, a small, even hand looks printed."""
+    _, numbers, sizes, _ = cv2.connectedComponentsWithStats(labels)
+    left, top, width, height, _ = sizes.T
+    tall, middle = box[3] - box[1], top + height / 2
+    near = np.maximum(left - box[2], box[0] - left - width) < WORD_GAP * tall
+    beside = near & (box[1] < middle) & (middle < box[3]) & (height > tall / 3)
+    return labels * beside[numbers]
 
 
 def _erase_labels(page: Darkness, labels: Mask | None) -> Darkness:

@@ -18,6 +18,7 @@ TALLEST = 0.8  # of the tallest mark
 SMALLEST_LETTER = 9  # pixels; smaller handwriting looks as regular as print
 SPARSEST = 0.27  # of its box that a printed letter or word fills
 WIDEST_PIECE = 0.45  # of the line; printed letters stand apart
+WIDEST_SPACE = 0.7  # letter heights; what follows a wider one, and stands higher, is the signature's first letter
 SHORTEST_LINE = 2.2  # letter heights
 ON_BASELINE, ON_TOPLINE = 0.35, 0.25  # shares of the inked columns
 # The nearer a line's letters come to the tallest mark's height, the more proof it needs to be print.
@@ -77,7 +78,9 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
             last = line[-1]
             low, high = sorted((height[last], height[index]))
             shared = min(bottom[last], bottom[index]) - max(top[last], top[index])
-            if left[index] - right[last] < 1.1 * high and shared > 0.5 * low and high < 2.5 * low:
+            gap, letter = left[index] - right[last], height[line].max()
+            handwritten = gap > WIDEST_SPACE * letter and top[line].min() - top[index] > letter / 4
+            if gap < 1.1 * high and shared > 0.5 * low and high < 2.5 * low and not handwritten:
                 line.append(index)
                 break
         else:

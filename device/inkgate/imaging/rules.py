@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Floats, Integers, Mask
-from inkgate.imaging.lines import REACH, SHORT, SQUARE, THICKEST, Line, find_lines
+from inkgate.imaging.lines import LONGEST_GAP, REACH, SHORT, SQUARE, THICKEST, Line, find_lines
 
 SHORTEST, SHORTEST_TILTED, SPANNING = 0.45, 0.7, 0.8  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
 SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
+SPECKS = 0.02  # of the writing's ink, at most
 RULED = 3  # level rules that make ruled paper
 LONGEST_STEM = 130  # pixels; over less than this, a letter's stem is often as straight as print
 
@@ -49,7 +50,8 @@ class Rules:
 
 
 def find_rules(page: Darkness, ink: Mask, floor: int) -> Rules:
-    left, top, width, height = inked = cv2.boundingRect(ink)
+    (left, width), (top, height) = _extent(ink, axis=0), _extent(ink, axis=1)
+    inked = left, top, width, height
     if min(width, height) < 2:
         return Rules()
     level = [rule for rule in find_lines(page, ink, floor, left, width) if _spans(rule, ink, width)]
@@ -60,6 +62,18 @@ def find_rules(page: Darkness, ink: Mask, floor: int) -> Rules:
         level,
         [rule for rule in uprights if _ends_on(rule, level) or _crosses(rule, level) or _edges(rule, len(page), inked)],
     )
+
+
+def _extent(ink: Mask, axis: int) -> tuple[int, int]:
+    """The first inked column or row, and how many follow. Far specks are left out: beside them any rule is short."""
+    amounts = cv2.reduce(ink, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    inked = np.flatnonzero(amounts)
+    if not len(inked):
+        return 0, 0
+    clusters = (np.diff(inked, prepend=inked[0]) > 2 * LONGEST_GAP).cumsum()
+    masses = np.bincount(clusters, amounts[inked])
+    first, last = inked[masses[clusters] >= SPECKS * masses.max()][[0, -1]].tolist()
+    return first, last + 1 - first
 
 
 def _spans(level: Line, ink: Mask, width: int) -> bool:
@@ -79,9 +93,14 @@ def _ends_on(upright: Line, level: list[Line]) -> bool:
     """Whether both of its ends lie on level rules, or one does and makes a corner."""
     ends = [(upright.y(y), y) for y in (upright.start, upright.stop)]
     square = [rule for rule in level if abs(rule.slope + upright.slope) < 2 * SQUARE]
-    meetings = [[(x, rule) for rule in square if abs(rule.y(x) - y) < CORNER] for x, y in ends]
-    corners = (min(abs(x - rule.start), abs(x - rule.stop)) for end in meetings for x, rule in end)
-    return all(meetings) or any(distance < CORNER for distance in corners)
+    reach = CORNER if len(level) < RULED else THICKEST / 2  # on ruled paper, any stem ends near some rule
+    if all(any(abs(rule.y(x) - y) < reach for rule in square) for x, y in ends):
+        return True
+    return any(
+        abs(rule.y(x) - y) < CORNER and min(abs(x - rule.start), abs(x - rule.stop)) < CORNER
+        for x, y in ends
+        for rule in square
+    )
 
 
 def _crosses(upright: Line, level: list[Line]) -> bool:
