@@ -38,8 +38,9 @@ def remove_desk(grey: Grey) -> Grey:
         crossed = (cv2.dilate(written * rings[0], EDGE[:3, :3]) * written * rings[1]).any()
         if inner.mean() >= SMALLEST_SHEET and 0 < outside < DARKER * inside and not crossed:
             if dark_rim < 0.9 and _is_shadow(samples, inner, 1 - outer):
-                return grey
-            return _paper_only(grey, step, bare, inner)
+                continue
+            # Where the paper's edge is faint on one side, the desk beyond it has come along.
+            return remove_desk(_paper_only(grey, step, bare, inner))
     return grey
 
 

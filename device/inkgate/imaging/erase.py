@@ -22,6 +22,8 @@ def erase_rules(page: Darkness, rules: Rules, floor: int) -> Darkness:
 def _erase(page: Darkness, rule: Line, floor: int) -> None:
     """Blank the rule in place, bridging the strokes that cross it."""
     x = np.arange(max(rule.start - 3, 0), min(rule.stop + 3, page.shape[1]))
+    # What lies out of view would pass for the rule's usual ink, and all that is in view for writing.
+    x = x[np.abs(rule.offset + rule.slope * x - len(page) / 2) < (len(page) + rule.thickness) / 2 + 1]
     if not len(x):
         return
     reach = int(rule.thickness / 2 + 3.2)

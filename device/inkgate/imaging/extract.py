@@ -17,7 +17,7 @@ from inkgate.imaging.isolate import isolate_signature
 from inkgate.imaging.light import bare_paper, even_light
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop, rescale, shrink, standard_size, widen
-from inkgate.imaging.scraps import remove_punch_holes, remove_scraps, remove_smudges
+from inkgate.imaging.scraps import remove_punch_holes, remove_scraps, remove_smudges, remove_stray_ruling
 from inkgate.imaging.thin import thin
 from inkgate.imaging.trace import Ink, trace
 
@@ -89,7 +89,8 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
     page, marks, form = remove_form(clean, floor, known)
     watch("rules", page)
     marks = remove_punch_holes(marks) if factor > 1 else marks
-    writing = quality.require_writing(remove_smudges(remove_scraps(marks, form.rules), page))
+    marks = remove_stray_ruling(remove_scraps(marks, form.rules), known.rules + form.rules, page)
+    writing = quality.require_writing(remove_smudges(marks, page))
     found = Sighting(grey, factor, page, floor, isolate_signature(writing))
 
     # A signature that is small in a large picture is looked at again, closer.

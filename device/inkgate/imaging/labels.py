@@ -15,16 +15,17 @@ from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
 
 TALLEST = 0.8  # of the tallest mark
-SMALLEST_LETTER = 9  # pixels; smaller handwriting looks as regular as print
+SMALLEST_LETTER = 8  # pixels; smaller handwriting looks as regular as print
 SPARSEST = 0.27  # of its box that a printed letter or word fills
 WIDEST_PIECE = 0.45  # of the line; printed letters stand apart
 WIDEST_SPACE = 0.7  # letter heights; what follows a wider one, and stands higher, is the signature's first letter
+ITALIC = 0.2  # the usual slant
 SHORTEST_LINE = 2.2  # letter heights
 ON_BASELINE, ON_TOPLINE = 0.35, 0.25  # shares of the inked columns
 # The nearer a line's letters come to the tallest mark's height, the more proof it needs to be print.
 RELATIVE_HEIGHTS = (0.18, 0.4)
-FEWEST_STEMS = (4.5, 8.5)  # upright strokes; a letter has about two
-ON_EITHER = (0.75, 0.88)
+FEWEST_STEMS = (4.5, 7.5)  # upright strokes; a letter has about two
+ON_EITHER = (0.8, 0.9)
 FEWEST_LETTERS, LETTERS_ON_BASELINE = 6, 0.75  # of a line that stands alone
 
 
@@ -96,6 +97,14 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
 
 
 def _is_typeset(words: Darkness, tallest: int) -> bool:
+    if _keeps_two_lines(words, tallest):
+        return True
+    height, width = words.shape
+    upright = cv2.warpAffine(words, np.array([[1, ITALIC, 0], [0, 1, 0]]), (width + round(ITALIC * height), height))
+    return _keeps_two_lines(upright, tallest)
+
+
+def _keeps_two_lines(words: Darkness, tallest: int) -> bool:
     ink = words > words.max() // 2
     columns = np.flatnonzero(ink.any(axis=0))
     if not len(columns):

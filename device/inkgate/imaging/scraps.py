@@ -7,12 +7,13 @@ from inkgate.arrays import Darkness, Flags, Floats
 from inkgate.imaging.lines import THICKEST, Line
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
-from inkgate.imaging.rules import CORNER, Rules
+from inkgate.imaging.rules import CORNER, RULED, Rules
 
 LARGEST_SCRAP = 50  # pixels
 LETTER_GAP = 0.5  # of a letter's size
 FEWEST_TEETH = 4
 SMALLEST_HOLE = 14  # pixels
+PALE = 0.5  # ruling, against the darkest ink
 SOFTEST = 0.2  # a stroke's steepest edge, against the steepest of the longest marks
 
 
@@ -50,6 +51,18 @@ def remove_punch_holes(marks: Marks) -> Marks:
     for mark in np.flatnonzero(holes):
         holes[mark] = crop(marks.ink, marks.boxes[mark]).mean() > 0.72  # a disc fills 0.79 of its box
     return marks.only(~holes)
+
+
+def remove_stray_ruling(marks: Marks, rules: Rules, page: Darkness) -> Marks:
+    """Of ruled paper. Shadow and noise break a pale rule into pieces that are too uneven to be known as one."""
+    if len(rules.level) < RULED:
+        return marks
+    width, height = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
+    tilt = max(abs(rule.slope) for rule in rules.level)
+    stray, palest = (height <= THICKEST / 2 + tilt * width) & (width >= 2 * height), PALE * page.max()
+    for mark in np.flatnonzero(stray):
+        stray[mark] = crop(page, marks.boxes[mark]).max() < palest
+    return marks.only(~stray)
 
 
 def remove_smudges(marks: Marks, page: Darkness) -> Marks:
