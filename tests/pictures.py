@@ -90,10 +90,23 @@ def off_a_dim_desk(picture):
     return _on_wood(picture, grain=10)[:, :1150]
 
 
-def _on_wood(picture, grain):
+def in_a_hard_shadow_on_a_desk(picture):
+    """The lit part of the paper is blank."""
+    photo = _on_wood(np.pad(picture, ((0, 0), (0, 340)), constant_values=PAPER), grain=12, desk=90, width=1700)
+    return (photo * np.interp(np.arange(1700), [1100, 1110], [0.55, 1])).astype(np.uint8)
+
+
+def across_a_desk(picture):
+    """The paper cuts the desk in two, and one half is nearly as bright as it."""
+    photo = _on_wood(picture, grain=14, desk=180)[:, 200:1160]
+    photo[740:] -= 50
+    return photo
+
+
+def _on_wood(picture, grain, desk=140, width=1400):
     dice = np.random.default_rng(0)
-    photo = cv2.resize(dice.normal(140, grain, (140, 10)), (1400, 950))
-    photo[200:740, 200:1160] = np.pad(picture, 120, constant_values=PAPER)
+    photo = cv2.resize(dice.normal(desk, grain, (140, 10)), (width, 950))
+    photo[200:740, 200 : 440 + picture.shape[1]] = np.pad(picture, 120, constant_values=PAPER)
     return (0.8 * photo + dice.normal(0, 2.5, photo.shape)).astype(np.uint8)
 
 
@@ -128,6 +141,10 @@ def in_oval(picture):
 
 def in_box(picture):
     return cv2.rectangle(picture.copy(), (12, 12), (708, 288), 20, 3)
+
+
+def in_box_by_a_speck(picture):
+    return cv2.circle(np.pad(in_box(picture), ((0, 0), (0, 1500)), constant_values=PAPER), (2200, 150), 2, 30, -1)
 
 
 def in_cut_box(picture):

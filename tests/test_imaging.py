@@ -6,17 +6,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image, ImageDraw, ImageFont
 from skimage import morphology
 
 import pictures
 from inkgate.errors import UnjudgeableError
+from inkgate.imaging.binarise import FAINTEST_INK
 from inkgate.imaging.boxes import cut_boxes
 from inkgate.imaging.decode import decode
-from inkgate.imaging.extract import cut_out, extract_ink
+from inkgate.imaging.erase import erase_rules
+from inkgate.imaging.extract import cut_out, extract_ink, find_signature
 from inkgate.imaging.form import remove_rules
 from inkgate.imaging.impulses import introselect_median, remove_impulses
 from inkgate.imaging.labels import find_labels
+from inkgate.imaging.light import even_light
+from inkgate.imaging.lines import Line
 from inkgate.imaging.marks import find_marks
+from inkgate.imaging.rules import Rules
 from inkgate.imaging.scraps import remove_scraps
 from inkgate.imaging.thin import thin
 from inkgate_lab.variants import soft_pencil
@@ -52,6 +58,8 @@ def test_thinning_equals_scikit_images(page):
         pictures.on_desk_in_shadow,
         pictures.at_the_edge_of_a_desk,
         pictures.off_a_dim_desk,
+        pictures.in_a_hard_shadow_on_a_desk,
+        pictures.across_a_desk,
         pictures.beside_label,
         pictures.in_pencil,
         pictures.peppered,
@@ -62,6 +70,7 @@ def test_thinning_equals_scikit_images(page):
         pictures.on_dotted_line,
         pictures.on_comb,
         pictures.in_box,
+        pictures.in_box_by_a_speck,
         pictures.in_cut_box,
         pictures.on_ruled_paper,
         pictures.on_squared_paper,
@@ -122,6 +131,58 @@ def test_a_label_is_found_though_small_writing_follows_it():
         cv2.ellipse(page, (int(end) + 32 + 36 * number, 120 - rise), (13, size), 10, 0, 360, 200, 3)
     marks = find_marks(page, floor=14)
     assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < end)
+
+
+def test_a_small_first_letter_is_no_part_of_the_label_before_it():
+    page = np.zeros((200, 700), np.uint8)
+    cv2.putText(page, "Customer signature", (20, 120), cv2.FONT_HERSHEY_SIMPLEX, 1, 200, 2, cv2.LINE_AA)
+    end = int(np.flatnonzero(page.any(axis=0))[-1])
+    cv2.ellipse(page, (end + 32, 102), (8, 16), 0, 0, 360, 200, 3)
+    cv2.ellipse(page, (end + 110, 90), (45, 60), 0, 0, 360, 200, 3)
+    marks = find_marks(page, floor=14)
+    assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < end)
+
+
+@pytest.mark.parametrize("label", ["Sign here:", "Signed:"])
+def test_an_italic_label_is_found(label):
+    try:
+        font = ImageFont.truetype("NotoSans-Italic.ttf", 32)
+    except OSError:
+        pytest.skip("fonts-noto-core is not installed")
+    image = Image.new("L", (500, 200))
+    ImageDraw.Draw(image).text((20, 120), label, 200, font, "ls")
+    page = cv2.ellipse(np.array(image), (400, 90), (45, 45), 0, 0, 360, 200, 3)
+    marks = find_marks(page, floor=14)
+    assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < 340)
+
+
+def test_a_shadow_that_deepens_toward_the_edge_is_no_ink_but_a_stroke_there_is():
+    paper = np.interp(np.arange(200), [0, 100], [150, 240]).astype(np.uint8)[:, None].repeat(400, axis=1)
+    assert even_light(paper).max() < FAINTEST_INK
+    paper[:6] = 40
+    assert even_light(paper)[:6].min() > 150
+
+
+def test_a_stem_that_ends_near_the_ruling_stays():
+    page = np.zeros((400, 700), np.uint8)
+    page[20::70] = page[21::70] = 100
+    left, _, rules = remove_rules(cv2.line(page, (350, 70), (350, 320), 200, 3), floor=14)
+    assert len(rules.level) == 6
+    assert left[70:320, 350].all()
+
+
+def test_a_rule_is_erased_though_only_its_end_is_in_view():
+    page = cv2.line(np.zeros((200, 400), np.uint8), (0, 10), (399, -70), 200, 3, cv2.LINE_AA)
+    assert erase_rules(page, Rules([Line(10, -0.2, 0, 400, 4)]), floor=14).max() < 100 < page.max()
+
+
+def test_a_piece_of_pale_ruling_goes_and_a_dash_in_ink_stays(references):
+    ruled = pictures.on_ruled_paper(np.pad(references[0], ((0, 0), (0, 200)), constant_values=pictures.PAPER))
+    alone = find_signature(ruled).marks.bounds()[2]
+    ends = [
+        find_signature(cv2.line(ruled.copy(), (740, 170), (830, 170), tone, 2)).marks.bounds()[2] for tone in (180, 50)
+    ]
+    assert ends[0] == alone < 830 < ends[1]
 
 
 def test_a_reference_is_cropped_but_keeps_its_resolution(references):

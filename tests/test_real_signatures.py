@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import pictures
@@ -46,3 +47,10 @@ def test_a_signer_enrolled_from_scans_is_known_at_the_counter_in_another_pen(sha
 def test_a_page_of_boxed_signatures_is_never_judged_as_one(shared, verifier):
     pages = sorted((shared / "sheets").glob("*/genuine/*1.jpg"))
     assert [verifier.verify("ada", page).decision for page in pages] == ["retry"] * 5
+
+
+def test_a_small_even_word_on_a_whole_page_is_not_taken_for_a_label(shared):
+    scan = read_grey(shared / "signatures/bhsig-bengali/062/genuine/B-S-62-G-02.png")
+    for shift in range(4):  # from afar, the look of print depends on where the pixels fall
+        page = np.pad(scan, (1000 + shift, 1000), constant_values=255)
+        assert pictures.same_strokes(page, scan) >= 0.9

@@ -14,7 +14,7 @@ DARKER = 0.8  # the desk's brightness against the paper's, at most
 DEEPEST_SHADOW = 0.35  # of the paper's brightness
 INK = 0.75  # of the paper's brightness, at most
 SHADINGS = (0.4, 0.25, 0.12)  # how far light may change over three samples; the paper's edge is a larger step
-SMALLEST_SHEET = 0.08  # of the picture
+SMALLEST_SHEET, SMALLEST_PART = 0.08, 0.02  # of the picture
 QUICK_ROW = 68  # pixels; OpenCV's median is ten times slower on shorter rows
 EDGE = np.ones((9, 9), np.uint8)  # samples
 
@@ -30,7 +30,7 @@ def remove_desk(grey: Grey) -> Grey:
     coarse = np.pad(cv2.medianBlur(samples, 5), 5, "edge")
     bare = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, EDGE[:5, :5])[5:-5, 5:-5]
     written: Mask = np.pad((samples < INK * bare)[5:-5, 5:-5], 5).view(np.uint8)
-    for sheet in _sheets(bare):
+    for sheet in _sheets(samples, bare):
         inner, outer = cv2.erode(sheet, EDGE, borderValue=(0,)), cv2.dilate(sheet, EDGE)
         rings = sheet - inner, outer - sheet
         # Paper has a sharp edge, which a lamp's pool of light has not; and no stroke crosses it, as one may a shadow's.
@@ -54,15 +54,23 @@ def _dark_share_of_rim(grey: Grey) -> float:
     return np.count_nonzero(rim < DARKER * coarse.max()) / len(rim)
 
 
-def _sheets(bare: Grey) -> Iterator[Mask]:
+def _sheets(samples: Grey, bare: Grey) -> Iterator[Mask]:
     """Where the paper may lie, best guess first. Brightness alone would lose the part of it that is in shadow."""
     steps = cv2.morphologyEx(np.log(bare.astype(np.float32) + 1), cv2.MORPH_GRADIENT, EDGE[:3, :3])
+    lit_parts = []
     for shading in SHADINGS:
         surfaces: Integers = cv2.connectedComponents((steps < shading).view(np.uint8), connectivity=4)[1]
         areas = np.bincount(surfaces.ravel())
-        large = np.flatnonzero(areas[1:] >= SMALLEST_SHEET * bare.size) + 1  # 0 is the edges between them
-        masks = [(surfaces == surface).view(np.uint8) for surface in large.tolist() or [0]]
-        yield _hull(max(masks, key=lambda mask: cv2.mean(bare, mask)[0]), least=0.95)
+        large = np.flatnonzero(areas[1:] >= SMALLEST_PART * bare.size) + 1  # 0 is the edges between them
+        masks = [(surfaces == surface).view(np.uint8) for surface in sorted(large.tolist(), key=areas.take) or [0]]
+        brightest = max(masks, key=lambda mask: cv2.mean(bare, mask)[0])
+        # A hard shadow cuts the paper in two.
+        for other in (mask for mask in masks if mask is not brightest):
+            joined = _hull(cv2.morphologyEx(brightest | other, cv2.MORPH_CLOSE, EDGE), least=0.95)
+            if joined.any() and _is_shadow(samples, brightest, other):
+                yield joined
+        lit_parts.append(brightest)
+    yield from (_hull(surface, least=0.95) for surface in lit_parts)
     yield _hull(cv2.threshold(bare, 0, 1, cv2.THRESH_OTSU)[1], least=0)
 
 
