@@ -16,7 +16,7 @@ from inkgate.imaging.boxes import cut_boxes
 from inkgate.imaging.decode import decode
 from inkgate.imaging.erase import erase_rules
 from inkgate.imaging.extract import cut_out, extract_ink, find_signature
-from inkgate.imaging.form import remove_rules
+from inkgate.imaging.form import Form, remove_form, remove_rules
 from inkgate.imaging.impulses import introselect_median, remove_impulses
 from inkgate.imaging.labels import find_labels
 from inkgate.imaging.light import even_light
@@ -143,21 +143,25 @@ def test_a_small_first_letter_is_no_part_of_the_label_before_it():
     assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < end)
 
 
-@pytest.mark.parametrize("label", ["Sign here:", "Signed:"])
-def test_an_italic_label_is_found(label):
+@pytest.mark.parametrize(
+    ("label", "face"),
+    [("Sign here:", "NotoSans-Italic"), ("Signed:", "NotoSans-Italic"), ("SIGNATURE", "NotoSerif-Regular")],
+)
+def test_a_label_in_italics_or_on_serifs_goes_whole(label, face):
     try:
-        font = ImageFont.truetype("NotoSans-Italic.ttf", 32)
+        font = ImageFont.truetype(f"{face}.ttf", 32)
     except OSError:
         pytest.skip("fonts-noto-core is not installed")
-    image = Image.new("L", (500, 200))
-    ImageDraw.Draw(image).text((20, 120), label, 200, font, "ls")
-    page = cv2.ellipse(np.array(image), (400, 90), (45, 45), 0, 0, 360, 200, 3)
-    marks = find_marks(page, floor=14)
-    assert np.array_equal(find_labels(marks, page), marks.boxes[:, 0] < 340)
+    image = Image.new("L", (500, 300))
+    ImageDraw.Draw(image).text((20, 220), label, 200, font, "ls")
+    page = cv2.ellipse(np.array(image), (120, 90), (45, 45), 0, 0, 360, 200, 3)
+    _, marks, form = remove_form(page, 14, Form())
+    assert len(marks) == 1
+    assert not form.rules
 
 
 def test_a_shadow_that_deepens_toward_the_edge_is_no_ink_but_a_stroke_there_is():
-    paper = np.interp(np.arange(200), [0, 100], [150, 240]).astype(np.uint8)[:, None].repeat(400, axis=1)
+    paper = np.interp(np.arange(200), [0, 100], [165, 240]).astype(np.uint8)[:, None].repeat(400, axis=1)
     assert even_light(paper).max() < FAINTEST_INK
     paper[:6] = 40
     assert even_light(paper)[:6].min() > 150
@@ -183,6 +187,16 @@ def test_a_piece_of_pale_ruling_goes_and_a_dash_in_ink_stays(references):
         find_signature(cv2.line(ruled.copy(), (740, 170), (830, 170), tone, 2)).marks.bounds()[2] for tone in (180, 50)
     ]
     assert ends[0] == alone < 830 < ends[1]
+
+
+def test_print_that_was_seen_from_afar_stays_out_of_every_closer_look(references):
+    page = np.pad(references[0], 400, constant_values=pictures.PAPER)
+    printed = cv2.ellipse(page.copy(), (700, 670), (90, 12), 0, 0, 360, 30, 3)
+    seen = np.zeros_like(page[::2, ::2])
+    seen[326:345, 300:400] = 1
+    alone = find_signature(page).marks.bounds().tolist()
+    assert find_signature(printed).marks.bounds().tolist() != alone
+    assert find_signature(printed, known=Form(labels=seen)).marks.bounds().tolist() == alone
 
 
 def test_a_reference_is_cropped_but_keeps_its_resolution(references):

@@ -100,7 +100,7 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
         box = widen(np.concatenate([corners.min(axis=0), corners.max(axis=0)]), 2 * MARGIN, page.shape)
         closer = crop(grey, box * factor)
         if (zoom := factor // shrink(closer, LARGEST_VIEW)[1]) > 1:
-            return find_signature(closer, watch, (form - doubtful).closer(box, zoom))
+            return find_signature(closer, watch, (known + form - doubtful).closer(box, zoom))
     quality.require_signature(found.marks, page, factor)
     return found
 

@@ -10,6 +10,7 @@ from inkgate.imaging import quality
 from inkgate.imaging.erase import erase_rules
 from inkgate.imaging.isolate import WORD_GAP
 from inkgate.imaging.labels import find_labels
+from inkgate.imaging.lines import Line
 from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import crop
 from inkgate.imaging.rules import Rules, find_rules
@@ -25,6 +26,10 @@ class Form:
     def doubtful(self, box: Integers) -> "Form":
         """What may, closer up, turn out to be part of the signature in this box."""
         return Form(self.rules.doubtful(box), None if self.labels is None else _words_beside(self.labels, box))
+
+    def __add__(self, other: "Form") -> "Form":
+        masks = [each.labels for each in (self, other) if each.labels is not None]
+        return Form(self.rules + other.rules, np.maximum.reduce(masks) if masks else None)
 
     def __sub__(self, other: "Form") -> "Form":
         labels = self.labels if self.labels is None or other.labels is None else self.labels - other.labels
@@ -59,10 +64,22 @@ def remove_form(page: Darkness, floor: int, known: Form) -> tuple[Darkness, Mark
 
 def remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
     marks = find_marks(page, floor)
-    if rules := find_rules(page, marks.ink, floor):
+    if rules := _without_serifs(find_rules(page, marks.ink, floor), marks, page):
         page = erase_rules(page, rules, floor)
         marks = find_marks(page, floor)
     return page, marks, rules
+
+
+def _without_serifs(rules: Rules, marks: Marks, page: Darkness) -> Rules:
+    """A label's feet line up like a dashed rule, and without them it would no longer be known as print."""
+    if not rules.level:
+        return rules
+    letters = marks.boxes[find_labels(marks, page)]
+
+    def is_feet(rule: Line) -> bool:
+        return 2 * sum(box[2] - box[0] for box in letters if rule.meets(box)) > rule.stop - rule.start
+
+    return rules - Rules(list(filter(is_feet, rules.level)))
 
 
 def _words_beside(labels: Mask, box: Integers) -> Mask:
