@@ -15,6 +15,7 @@ DEEPEST_SHADOW = 0.35  # of the paper's brightness
 INK = 0.75  # of the paper's brightness, at most
 SHADINGS = (0.4, 0.25, 0.12)  # how far light may change over three samples; the paper's edge is a larger step
 SMALLEST_SHEET, SMALLEST_PART = 0.08, 0.02  # of the picture
+LARGEST_SHEET = 0.9  # of the picture
 QUICK_ROW = 68  # pixels; OpenCV's median is ten times slower on shorter rows
 EDGE = np.ones((9, 9), np.uint8)  # samples
 
@@ -57,20 +58,20 @@ def _dark_share_of_rim(grey: Grey) -> float:
 def _sheets(samples: Grey, bare: Grey) -> Iterator[Mask]:
     """Where the paper may lie, best guess first. Brightness alone would lose the part of it that is in shadow."""
     steps = cv2.morphologyEx(np.log(bare.astype(np.float32) + 1), cv2.MORPH_GRADIENT, EDGE[:3, :3])
-    lit_parts = []
+    brightest: list[Mask] = []
     for shading in SHADINGS:
         surfaces: Integers = cv2.connectedComponents((steps < shading).view(np.uint8), connectivity=4)[1]
         areas = np.bincount(surfaces.ravel())
         large = np.flatnonzero(areas[1:] >= SMALLEST_PART * bare.size) + 1  # 0 is the edges between them
-        masks = [(surfaces == surface).view(np.uint8) for surface in sorted(large.tolist(), key=areas.take) or [0]]
-        brightest = max(masks, key=lambda mask: cv2.mean(bare, mask)[0])
+        masks = [(surfaces == surface).view(np.uint8) for surface in large.tolist()]
+        masks.sort(key=lambda mask: -cv2.mean(bare, mask)[0])
         # A hard shadow cuts the paper in two.
-        for other in (mask for mask in masks if mask is not brightest):
-            joined = _hull(cv2.morphologyEx(brightest | other, cv2.MORPH_CLOSE, EDGE), least=0.95)
-            if joined.any() and _is_shadow(samples, brightest, other):
+        for shaded in masks[1:]:
+            joined = _hull(cv2.morphologyEx(masks[0] | shaded, cv2.MORPH_CLOSE, EDGE), least=0.95)
+            if 0 < cv2.countNonZero(joined) < LARGEST_SHEET * bare.size and _is_shadow(samples, masks[0], shaded):
                 yield joined
-        lit_parts.append(brightest)
-    yield from (_hull(surface, least=0.95) for surface in lit_parts)
+        brightest += [mask for mask in masks if cv2.countNonZero(mask) >= SMALLEST_SHEET * bare.size][:1]
+    yield from (_hull(surface, least=0.95) for surface in brightest)
     yield _hull(cv2.threshold(bare, 0, 1, cv2.THRESH_OTSU)[1], least=0)
 
 

@@ -5,11 +5,13 @@ of the two (an underline, Devanagari's headline), but not both.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from inkgate.arrays import Darkness, Flags, Floats, Integers
+from inkgate.arrays import Darkness, Flags, Floats, Integers, Mask
+from inkgate.imaging.binarise import above
 from inkgate.imaging.lines import STEEPEST
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
@@ -79,11 +81,12 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
             last = line[-1]
             low, high = sorted((height[last], height[index]))
             shared = min(bottom[last], bottom[index]) - max(top[last], top[index])
-            gap, letter = left[index] - right[last], height[line].max()
-            handwritten = gap > WIDEST_SPACE * letter and top[line].min() - top[index] > letter / 4
-            if gap < 1.1 * high and shared > 0.5 * low and high < 2.5 * low and not handwritten:
-                line.append(index)
-                break
+            gap = left[index] - right[last]
+            if gap < 1.1 * high and shared > 0.5 * low and high < 2.5 * low:
+                letter = height[line].max()
+                if gap <= WIDEST_SPACE * letter or top[line].min() - top[index] <= letter / 4:
+                    line.append(index)
+                    break
         else:
             lines.append([index])
     for line in lines:
@@ -97,30 +100,46 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
 
 
 def _is_typeset(words: Darkness, tallest: int) -> bool:
-    if _keeps_two_lines(words, tallest):
-        return True
-    height, width = words.shape
-    upright = cv2.warpAffine(words, np.array([[1, ITALIC, 0], [0, 1, 0]]), (width + round(ITALIC * height), height))
-    return _keeps_two_lines(upright, tallest)
-
-
-def _keeps_two_lines(words: Darkness, tallest: int) -> bool:
-    ink = words > words.max() // 2
-    columns = np.flatnonzero(ink.any(axis=0))
-    if not len(columns):
+    ink = above(words, int(words.max()) // 2)
+    if not ink.any():
         return False
-    tops, bottoms = ink.argmax(axis=0)[columns], len(ink) - ink[::-1].argmax(axis=0)[columns]
-    letter = np.sort(bottoms - tops)[len(columns) * 3 // 4]
+    letter = _outline(ink).letter
     stems = np.count_nonzero(ink[:, 1:] > ink[:, :-1]) / letter
     if letter < SMALLEST_LETTER or stems < np.interp(letter / tallest, RELATIVE_HEIGHTS, FEWEST_STEMS):
         return False
     # A plain stroke has a top and a bottom line too, and so has writing that hangs from a line or stands on one.
-    widths = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:, cv2.CC_STAT_WIDTH]
-    if widths.max() > WIDEST_PIECE * ink.shape[1]:
+    if cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_WIDTH].max() > WIDEST_PIECE * ink.shape[1]:
         return False
+    return _keeps_two_lines(ink, tallest) or _keeps_two_lines(_upright(ink), tallest)
+
+
+class _Outline(NamedTuple):
+    columns: Integers  # those with ink
+    tops: Integers
+    bottoms: Integers
+    letter: int  # the height of most
+
+
+def _outline(ink: Mask) -> _Outline:
+    inked = ink.view(bool)
+    columns = np.flatnonzero(inked.any(axis=0))
+    tops, bottoms = inked.argmax(axis=0)[columns], len(ink) - inked[::-1].argmax(axis=0)[columns]
+    return _Outline(columns, tops, bottoms, np.sort(bottoms - tops)[len(columns) * 3 // 4])
+
+
+def _upright(italics: Mask) -> Mask:
+    height, width = italics.shape
+    shear = np.array([[1, ITALIC, 0], [0, 1, 0]])
+    return cv2.warpAffine(italics, shear, (width + round(ITALIC * height) + 1, height), flags=cv2.INTER_NEAREST)
+
+
+def _keeps_two_lines(ink: Mask, tallest: int) -> bool:
+    columns, tops, bottoms, letter = _outline(ink)
     tolerance = max(letter / 24, 0.7)
     rises = _rises(ink.shape, columns)
     baseline = _best_share(bottoms - rises, tolerance)
+    if baseline.max() < ON_BASELINE:
+        return False
     topline = _best_share(tops - rises, tolerance)
     either = np.interp(letter / tallest, RELATIVE_HEIGHTS, ON_EITHER)
     return bool(((baseline >= ON_BASELINE) & (topline >= ON_TOPLINE) & (baseline + topline >= either)).any())

@@ -70,10 +70,11 @@ def _extent(ink: Mask, axis: int) -> tuple[int, int]:
     inked = np.flatnonzero(amounts)
     if not len(inked):
         return 0, 0
-    clusters = (np.diff(inked, prepend=inked[0]) > 2 * LONGEST_GAP).cumsum()
-    masses = np.bincount(clusters, amounts[inked])
-    first, last = inked[masses[clusters] >= SPECKS * masses.max()][[0, -1]].tolist()
-    return first, last + 1 - first
+    gaps = (inked[1:] - inked[:-1] > 2 * LONGEST_GAP).nonzero()[0].tolist()
+    firsts, lasts = inked[[0, *(gap + 1 for gap in gaps)]].tolist(), inked[[*gaps, -1]].tolist()
+    masses = np.add.reduceat(amounts, firsts)
+    kept = (masses >= SPECKS * masses.max()).nonzero()[0]
+    return firsts[kept[0]], lasts[kept[-1]] + 1 - firsts[kept[0]]
 
 
 def _spans(level: Line, ink: Mask, width: int) -> bool:
