@@ -17,6 +17,7 @@ SHADINGS = (0.4, 0.25, 0.12)  # how far light may change over three samples; the
 SMALLEST_SHEET, SMALLEST_PART = 0.08, 0.02  # of the picture
 LARGEST_SHEET = 0.9  # of the picture
 QUICK_ROW = 68  # pixels; OpenCV's median is ten times slower on shorter rows
+WIDEST_INTRUDER = np.ones((31, 31), np.uint8)  # samples
 EDGE = np.ones((9, 9), np.uint8)  # samples
 
 
@@ -30,7 +31,8 @@ def remove_desk(grey: Grey) -> Grey:
     # A sliver of desk along the picture's edge is no stroke. Widened, it outlasts the wiping of the strokes.
     coarse = np.pad(cv2.medianBlur(samples, 5), 5, "edge")
     bare = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, EDGE[:5, :5])[5:-5, 5:-5]
-    written: Mask = np.pad((samples < INK * bare)[5:-5, 5:-5], 5).view(np.uint8)
+    solid = cv2.dilate((coarse[5:-5, 5:-5] < INK * bare).view(np.uint8), EDGE[:5, :5])  # a pen, not its line
+    written: Mask = np.pad(((samples < INK * bare) > solid)[5:-5, 5:-5], 5).view(np.uint8)
     for sheet in _sheets(samples, bare):
         inner, outer = cv2.erode(sheet, EDGE, borderValue=(0,)), cv2.dilate(sheet, EDGE)
         rings = sheet - inner, outer - sheet
@@ -41,7 +43,7 @@ def remove_desk(grey: Grey) -> Grey:
             if dark_rim < 0.9 and _is_shadow(samples, inner, 1 - outer):
                 continue
             # Where the paper's edge is faint on one side, the desk beyond it has come along.
-            return remove_desk(_paper_only(grey, step, bare, inner))
+            return remove_desk(_paper_only(grey, step, bare, inner > _intruders(coarse[5:-5, 5:-5], sheet, written)))
     return grey
 
 
@@ -101,8 +103,18 @@ def _roughness(grain: Grey) -> float:
     return float(np.minimum(grain, quantile(grain, 0.7)).mean())
 
 
+def _intruders(coarse: Grey, sheet: Mask, written: Mask) -> Mask:
+    """What reaches onto the paper from outside, such as a thumb or a pen."""
+    dark = (coarse < INK * cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, WIDEST_INTRUDER)).view(np.uint8) * sheet
+    count, things = cv2.connectedComponents(dark)
+    from_outside = np.bincount(things[sheet > cv2.erode(sheet, EDGE[:3, :3])], minlength=count) > 0
+    on_writing = np.bincount(things[cv2.erode(dark, EDGE[:3, :3]) * written > 0], minlength=count) > 2
+    return cv2.dilate(dark * (from_outside > on_writing)[things], EDGE[:5, :5])
+
+
 def _paper_only(grey: Grey, step: int, coarse: Grey, sheet: Mask) -> Grey:
     """The corners beside a turned sheet are painted like the paper next to them: a wedge would read as ink."""
+    sheet = sheet.view(np.uint8)
     left, top, width, height = cv2.boundingRect(sheet)
     paper = grey[top * step : (top + height) * step, left * step : (left + width) * step]
     coarse, sheet = (each[top : top + height, left : left + width] for each in (coarse, sheet))

@@ -10,12 +10,13 @@ from inkgate.arrays import Darkness, Grey, Integers, Mask
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
+from inkgate.imaging.dirt import floor_above_dirt, remove_specks
 from inkgate.imaging.form import Form, remove_form
 from inkgate.imaging.grain import grain_of
 from inkgate.imaging.impulses import remove_impulses
-from inkgate.imaging.isolate import isolate_signature
+from inkgate.imaging.isolate import is_scattered, isolate_signature
 from inkgate.imaging.light import bare_paper, even_light
-from inkgate.imaging.marks import Marks
+from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import crop, rescale, shrink, standard_size, widen
 from inkgate.imaging.scraps import remove_punch_holes, remove_scraps, remove_smudges, remove_stray_ruling
 from inkgate.imaging.thin import thin
@@ -88,9 +89,13 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
     floor = ink_floor(clean)
     page, marks, form = remove_form(clean, floor, known)
     watch("rules", page)
+    if (raised := floor_above_dirt(page, marks, floor)) > floor:
+        floor, marks = raised, find_marks(page, raised)
     marks = remove_punch_holes(marks) if factor > 1 else marks
-    marks = remove_stray_ruling(remove_scraps(marks, form.rules), known.rules + form.rules, page)
+    marks = remove_stray_ruling(remove_scraps(remove_specks(marks), form.rules), known.rules + form.rules, page)
     writing = quality.require_writing(remove_smudges(marks, page))
+    if factor > 1 and known is NO_FORM and is_scattered(writing):
+        return find_signature(grey, watch, _small_print(grey, page.shape))
     found = Sighting(grey, factor, page, floor, isolate_signature(writing))
 
     # A signature that is small in a large picture is looked at again, closer.
@@ -103,6 +108,13 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
             return find_signature(closer, watch, (known + form - doubtful).closer(box, zoom))
     quality.require_signature(found.marks, page, factor)
     return found
+
+
+def _small_print(grey: Grey, shape: tuple[int, ...]) -> Form:
+    """The labels that show from twice as near as a view of this shape. From afar, a heading looks like writing."""
+    page = remove_impulses(even_light(shrink(grey, 4 * LARGEST_VIEW)[0]))
+    labels = remove_form(page, ink_floor(page), NO_FORM)[2].labels
+    return Form(labels=None if labels is None else rescale(labels, shape[::-1]))
 
 
 def cut_out(grey: Grey) -> Grey:

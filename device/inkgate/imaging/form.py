@@ -64,7 +64,7 @@ def remove_form(page: Darkness, floor: int, known: Form) -> tuple[Darkness, Mark
 
 def remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
     marks = find_marks(page, floor)
-    if rules := _without_serifs(find_rules(page, marks.ink, floor), marks, page):
+    if rules := _without_serifs(find_rules(page, marks, floor), marks, page):
         page = erase_rules(page, rules, floor)
         marks = find_marks(page, floor)
     return page, marks, rules

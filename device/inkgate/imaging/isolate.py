@@ -11,6 +11,7 @@ WORD_GAP = 3.0  # signature heights that may lie between two words
 LINE_GAP = 0.55  # signature heights that may lie between a name and its underline
 SPECK_GAP = 0.35  # signature heights between a dot and the writing that it belongs to
 SPECK = 0.02  # of all the ink's length
+STRAY = 0.1  # of all the ink's length
 RIVAL = 0.5  # of the signature's length; as much ink elsewhere is a second signature
 
 
@@ -23,6 +24,11 @@ def isolate_signature(marks: Marks) -> Marks:
         if others.lengths[_gather(others)].sum() > RIVAL * own or scattered > own:
             raise UnjudgeableError(SEVERAL)
     return marks.only(chosen)
+
+
+def is_scattered(marks: Marks) -> bool:
+    """Whether more than stray marks lies apart from the main group."""
+    return bool(marks.lengths[~_gather(marks)].sum() > STRAY * marks.lengths.sum())
 
 
 def _gather(marks: Marks) -> Flags:

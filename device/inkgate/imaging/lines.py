@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgate.arrays import Darkness, Floats, Integers, Mask
+from inkgate.arrays import Darkness, Floats, Integers, Mask, median
+from inkgate.imaging.binarise import quantile
 
 PROBES = 40  # columns in which lines are looked for
 STEEPEST = 0.25  # slope; 14 degrees
@@ -15,6 +16,7 @@ THICKEST = 14  # pixels
 SQUARE = 0.09  # slope up to which a line counts as square to the picture
 EVENNESS = 0.75  # the faintest stretch of a rule against its usual weight
 LONGEST_GAP = 16  # pixels; dotted and dashed lines are rules too
+FEWEST_DOTS, PITCHES = 8, (4, 50)  # of a typed rule; pixels
 WAVER = 0.3  # pixels by which a rule's middle strays from straight
 WAVER_PER_PIXEL = 0.0004  # paper and lenses bend a long rule a little
 SHORT, BOW = 350, 0.2  # pixels
@@ -68,7 +70,8 @@ def find_lines(page: Darkness, ink: Mask, floor: int, left: int, width: int) -> 
         offset, slope, strays = _fit_line(x[hits], y[hits])
         bare = np.sort(thickness[hits])[len(strays) // 4]
         if bare <= THICKEST + 2 and np.count_nonzero(strays < 0.7 + WAVER_PER_PIXEL * width) >= 0.6 * len(strays):
-            lines.append(_follow(page, floor, offset - (bare - 1) / 2, slope, bare))
+            offset -= (bare - 1) / 2
+            lines.append(_follow(page, floor, offset, slope, bare) or _follow_dots(page, floor, offset, slope, bare))
         cells, x, y, thickness = cells[:, ~hits], x[~hits], y[~hits], thickness[~hits]
     return [line for line in lines if line]
 
@@ -109,15 +112,46 @@ def _without_lettering(run: Integers) -> Integers:
     return run[breaks[solid[0]] : breaks[solid[-1] + 1]]
 
 
+def _strip(page: Darkness, x: Integers, offset: float, slope: float, across: Integers) -> tuple[Integers, Darkness]:
+    """A line's row in these columns, and the page at each distance across it."""
+    centre = np.rint(offset + slope * x).astype(int)
+    rows = centre + across[:, None]
+    return centre, page[rows.clip(0, len(page) - 1), x] * ((rows >= 0) & (rows < len(page)))
+
+
+def _follow_dots(page: Darkness, floor: int, offset: float, slope: float, bare: int) -> Line | None:
+    """Typed dots and dashes are too uneven for `_follow`, but no hand keeps their pitch."""
+    core = _strip(page, np.arange(page.shape[1]), offset, slope, ACROSS[REACH - 1 : REACH + 2])[1].max(axis=0)
+    depth = quantile(core[core > floor], 0.75)
+    inked = core > max(floor, 0.6 * depth)
+    edges = np.flatnonzero(np.diff(inked, prepend=False, append=False))
+    if len(edges) < 2 * FEWEST_DOTS:
+        return None
+    starts, stops = edges[::2], edges[1::2]
+    pitch = median(np.diff(starts))
+    in_step = np.abs(np.diff(starts) - pitch) <= 1.5
+    x = (starts + stops)[:-1][in_step] // 2
+    centre, strip = _strip(page, x, offset, slope, ACROSS)
+    alone = strip[np.abs(ACROSS) > bare / 2 + 2].max(axis=0, initial=0) <= floor
+    if not PITCHES[0] <= pitch <= PITCHES[1] or in_step.mean() < 0.5 or alone.sum() < FEWEST_DOTS:
+        return None
+    mass = strip[:, alone].sum(axis=0)
+    offset, slope, strays = _fit_line(x[alone], centre[alone] + ACROSS @ strip[:, alone] / mass)
+    if median(strays) > WAVER:
+        return None
+    # Under writing the dots fall out of step, but the ink goes on.
+    pieces = np.split(np.arange(len(starts)), np.flatnonzero(starts[1:] - stops[:-1] > pitch) + 1)
+    piece = max(pieces, key=len)
+    return Line(offset, slope, int(starts[piece[0]]), int(stops[piece[-1]]), float(median(mass) / depth))
+
+
 def _follow(page: Darkness, floor: int, offset: float, slope: float, bare: int) -> Line | None:
     """Measure the ink along a proposed line; None unless it is as straight and even as print.
 
     `bare` is its thickness where no writing touches it.
     """
     x = np.arange(0, page.shape[1], 2)
-    centre = np.rint(offset + slope * x).astype(int)
-    rows = centre + ACROSS[:, None]
-    strip = page[rows.clip(0, len(page) - 1), x] * ((rows >= 0) & (rows < len(page)))
+    centre, strip = _strip(page, x, offset, slope, ACROSS)
     core = strip[REACH - 2 : REACH + 3].max(axis=0)
     seen = np.sort(core[core > floor])
     inked = np.flatnonzero(core > max(floor, 0.4 * seen[len(seen) // 2] if len(seen) else 0))

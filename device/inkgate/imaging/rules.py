@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Floats, Integers, Mask
-from inkgate.imaging.lines import LONGEST_GAP, REACH, SHORT, SQUARE, THICKEST, Line, find_lines
+from inkgate.imaging.lines import FEWEST_DOTS, LONGEST_GAP, REACH, SHORT, SQUARE, THICKEST, Line, find_lines
+from inkgate.imaging.marks import Marks
 
 SHORTEST, SHORTEST_TILTED, SPANNING = 0.45, 0.7, 0.8  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
 SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
 SPECKS = 0.02  # of the writing's ink, at most
+LARGEST_DOT = 44  # pixels around it
 RULED = 3  # level rules that make ruled paper
 LONGEST_STEM = 130  # pixels; over less than this, a letter's stem is often as straight as print
 
@@ -49,12 +51,15 @@ class Rules:
         )
 
 
-def find_rules(page: Darkness, ink: Mask, floor: int) -> Rules:
+def find_rules(page: Darkness, marks: Marks, floor: int) -> Rules:
+    ink = marks.ink
     (left, width), (top, height) = _extent(ink, axis=0), _extent(ink, axis=1)
     inked = left, top, width, height
     if min(width, height) < 2:
         return Rules()
-    level = [rule for rule in find_lines(page, ink, floor, left, width) if _spans(rule, ink, width)]
+    level = [
+        rule for rule in find_lines(page, _with_dots_joined(marks), floor, left, width) if _spans(rule, ink, width)
+    ]
     # A stem can be as straight as print, so an upright must belong to a box or ruling, or edge the picture.
     likely = level or _has_inked_side(ink[top : top + height, left : left + width])
     uprights = find_lines(page.T, ink.T, floor, top, height) if likely else []
@@ -62,6 +67,17 @@ def find_rules(page: Darkness, ink: Mask, floor: int) -> Rules:
         level,
         [rule for rule in uprights if _ends_on(rule, level) or _crosses(rule, level) or _edges(rule, len(page), inked)],
     )
+
+
+def _with_dots_joined(marks: Marks) -> Mask:
+    """Lines are sought in a few columns, which would mostly fall between a rule's dots."""
+    dots = [outline for outline in marks.outlines if len(outline) <= LARGEST_DOT]
+    if len(dots) < FEWEST_DOTS:
+        return marks.ink
+    ink = marks.ink.copy()
+    for left, top, width, height in map(cv2.boundingRect, dots):
+        ink[top : top + height, max(left - LONGEST_GAP // 2, 0) : left + width + LONGEST_GAP // 2] = 1
+    return ink
 
 
 def _extent(ink: Mask, axis: int) -> tuple[int, int]:
