@@ -126,6 +126,74 @@ def on_dotted_line(picture):
     return picture
 
 
+def on_spaced_dots(picture):
+    picture = picture.copy()
+    for x in range(15, 705, 26):
+        cv2.circle(picture, (x, 200), 3, 30, -1)
+    return picture
+
+
+def on_close_dashes(picture):
+    picture = picture.copy()
+    picture[198:203, (np.arange(picture.shape[1]) % 14 < 12)] = 30
+    return cv2.GaussianBlur(picture, (0, 0), 0.9)
+
+
+def on_curled_line(picture):
+    y, x = np.indices(picture.shape)
+    line = 1 - 0.85 * (1.7 - np.abs(y - 200 - 2 * (x / 360 - 1) ** 2)).clip(0, 1)
+    return (picture * line).astype(np.uint8)
+
+
+def beside_a_date_line(picture):
+    page = Image.fromarray(np.pad(picture, ((0, 40), (0, 560)), constant_values=PAPER))
+    draw = ImageDraw.Draw(page)
+    for label, left, right in (("Signature", 20, 700), ("Date", 800, 1250)):
+        draw.line((left, 240, right, 240), 30, 2)
+        draw.text((left, 270), label, 30, ImageFont.load_default(36))
+    return np.asarray(page)
+
+
+def under_a_heading(picture):
+    page = Image.fromarray(on_page(picture))
+    heading = "Withdrawal slip\nAccount number 0042 1177 9310\nPlease sign below"
+    ImageDraw.Draw(page).text((250, 300), heading, 30, ImageFont.load_default(40), spacing=30)
+    return np.asarray(page)
+
+
+def creased(picture):
+    y, x = np.indices(picture.shape)
+    return (picture * (1 - 0.17 * np.exp(-((x - 300 - y / 15 - 2 * np.sin(y / 40)) ** 2) / 6))).astype(np.uint8)
+
+
+def printed_on_the_back(picture):
+    page = np.pad(picture, 100, constant_values=PAPER)
+    back, text = Image.new("L", page.shape[::-1]), "terms and conditions apply to all accounts held here\n" * 7
+    ImageDraw.Draw(back).text((0, 0), text, 255, font_size=42, spacing=35, stroke_width=1)
+    return (page * (1 - 0.1 * cv2.GaussianBlur(np.fliplr(back) / 255, (0, 0), 1.6))).astype(np.uint8)
+
+
+def streaked(picture):
+    picture = picture.copy()
+    picture[:, 400:402] = np.minimum(picture[:, 400:402], 70)
+    return picture
+
+
+def speckled(picture):
+    specks = (np.random.default_rng(0).random(picture.shape) < 0.0008).view(np.uint8)
+    return np.where(cv2.dilate(specks, np.ones((3, 3), np.uint8)), 0, picture).astype(np.uint8)
+
+
+def in_tinted_box(picture):
+    y, x = np.indices(picture.shape)
+    dots = cv2.GaussianBlur(((x % 5 < 2) & (y % 5 < 2)).astype(float), (0, 0), 0.8)
+    return np.pad((picture * (1 - 0.7 * dots)).astype(np.uint8), 150, constant_values=PAPER)
+
+
+def under_a_pen_on_a_desk(picture):
+    return cv2.line(on_desk(picture), (1040, 660), (1380, 800), 35, 26, cv2.LINE_AA)
+
+
 def on_comb(picture):
     picture = cv2.line(picture.copy(), (20, 292), (700, 292), 30, 2)
     for x in range(20, 701, 40):

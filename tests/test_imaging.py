@@ -20,7 +20,7 @@ from inkgate.imaging.form import Form, remove_form, remove_rules
 from inkgate.imaging.impulses import introselect_median, remove_impulses
 from inkgate.imaging.labels import find_labels
 from inkgate.imaging.light import even_light
-from inkgate.imaging.lines import Line
+from inkgate.imaging.line import Line
 from inkgate.imaging.marks import find_marks
 from inkgate.imaging.rules import Rules
 from inkgate.imaging.scraps import remove_scraps
@@ -68,6 +68,17 @@ def test_thinning_equals_scikit_images(page):
         pictures.under_lamp,
         pictures.on_line,
         pictures.on_dotted_line,
+        pictures.on_spaced_dots,
+        pictures.on_close_dashes,
+        pictures.on_curled_line,
+        pictures.beside_a_date_line,
+        pictures.under_a_heading,
+        pictures.creased,
+        pictures.printed_on_the_back,
+        pictures.streaked,
+        pictures.speckled,
+        pictures.in_tinted_box,
+        pictures.under_a_pen_on_a_desk,
         pictures.on_comb,
         pictures.in_box,
         pictures.in_box_by_a_speck,
@@ -155,7 +166,7 @@ def test_a_label_in_italics_or_on_serifs_goes_whole(label, face):
     image = Image.new("L", (500, 300))
     ImageDraw.Draw(image).text((20, 220), label, 200, font, "ls")
     page = cv2.ellipse(np.array(image), (120, 90), (45, 45), 0, 0, 360, 200, 3)
-    _, marks, form = remove_form(page, 14, Form())
+    _, marks, form = remove_form(page, find_marks(page, 14), 14)
     assert len(marks) == 1
     assert not form.rules
 
@@ -165,6 +176,22 @@ def test_a_shadow_that_deepens_toward_the_edge_is_no_ink_but_a_stroke_there_is()
     assert even_light(paper).max() < FAINTEST_INK
     paper[:6] = 40
     assert even_light(paper)[:6].min() > 150
+
+
+def test_widely_spaced_dots_are_a_rule_only_if_they_keep_their_pitch():
+    def rules(places):
+        page = np.zeros((200, 700), np.uint8)
+        for x in places:
+            cv2.circle(page, (int(x), 150), 3, 200, -1)
+        return remove_rules(page, floor=14)[2].level
+
+    assert len(rules(range(20, 680, 26))) == 1
+    assert not rules(20 + np.random.default_rng(0).integers(24, 44, 19).cumsum())
+
+
+def test_pale_writing_beside_dark_print_is_not_taken_for_dirt(references):
+    pencil = pictures.in_pencil(references[0])
+    assert pictures.same_strokes(pictures.on_form(pencil), pencil) >= 0.9
 
 
 def test_a_stem_that_ends_near_the_ruling_stays():

@@ -3,27 +3,45 @@
 Each is known by lying away from the writing, on opposite sides. A signature's hairlines and dots do not.
 """
 
+import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness
-from inkgate.imaging.binarise import smooth
-from inkgate.imaging.marks import Marks
+from inkgate.imaging.binarise import quantile, smooth
+from inkgate.imaging.marks import Marks, find_marks
 
 EDGE, RIM = 12, 40  # pixels from the picture's edge that dirt reaches, and that writing must not
 DARKEST_DIRT = 0.33  # of the darkest ink
 HEADROOM = 1.2  # over the dirt that is seen along the edge
+MUCH_DUST = 100  # dots
 LONGEST_SPECK = 12  # pixels
 FEWEST_SPECKS = 3  # on each of the four sides
 
 
-def floor_above_dirt(page: Darkness, marks: Marks, floor: int) -> int:
-    """Higher, if something pale reaches opposite edges of the picture and the writing does not."""
+def above_stains(page: Darkness, marks: Marks, floor: int) -> tuple[Marks, int]:
+    """The marks and their floor: higher, if something pale reaches opposite edges and the writing does not."""
     for ink, rows in ((marks.ink, page), (marks.ink.T, page.T)):
         if ink[:EDGE].any() and ink[-EDGE:].any():
-            dirt = max(int(smooth(rim).max()) for rim in (rows[:RIM], rows[-RIM:]))
-            if dirt < DARKEST_DIRT * page.max() and dirt < DARKEST_DIRT * smooth(page).max():
-                floor = max(floor, round(HEADROOM * dirt))
-    return floor
+            stain = max(int(smooth(rim).max()) for rim in (rows[:RIM], rows[-RIM:]))
+            marks, floor = _above(stain, page, marks, floor)
+    return marks, floor
+
+
+def above_dust(page: Darkness, marks: Marks, floor: int) -> tuple[Marks, int]:
+    """The same, if the page is strewn with pale dots, as a tinted box is."""
+    dust = [outline[0, 0] for outline in marks.outlines if len(outline) <= 2 * LONGEST_SPECK]
+    if len(dust) < MUCH_DUST:
+        return marks, floor
+    x, y = np.transpose(dust)
+    return _above(quantile(cv2.dilate(smooth(page), np.ones((7, 7), np.uint8))[y, x], 0.8), page, marks, floor)
+
+
+def _above(dirt: int, page: Darkness, marks: Marks, floor: int) -> tuple[Marks, int]:
+    raised = round(HEADROOM * dirt)
+    # The first maximum is only a short cut.
+    if raised > floor and dirt < DARKEST_DIRT * page.max() and dirt < DARKEST_DIRT * smooth(page).max():
+        return find_marks(page, raised), raised
+    return marks, floor
 
 
 def remove_specks(marks: Marks) -> Marks:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness
-from inkgate.imaging.lines import Line
+from inkgate.imaging.line import Line
 from inkgate.imaging.rules import Rules
 
 
@@ -23,11 +23,11 @@ def _erase(page: Darkness, rule: Line, floor: int) -> None:
     """Blank the rule in place, bridging the strokes that cross it."""
     x = np.arange(max(rule.start - 3, 0), min(rule.stop + 3, page.shape[1]))
     # What lies out of view would pass for the rule's usual ink, and all that is in view for writing.
-    x = x[np.abs(rule.offset + rule.slope * x - len(page) / 2) < (len(page) + rule.thickness) / 2 + 1]
+    x = x[np.abs(rule.y(x) - len(page) / 2) < (len(page) + rule.thickness) / 2 + 1]
     if not len(x):
         return
     reach = int(rule.thickness / 2 + 3.2)
-    rows = np.rint(rule.offset + rule.slope * x).astype(int) + np.arange(-reach, reach + 1)[:, None]
+    rows = np.rint(rule.y(x)).astype(int) + np.arange(-reach, reach + 1)[:, None]
     inside = (rows >= 0) & (rows < len(page))
     rows = rows.clip(0, len(page) - 1)
     band = page[rows, x] * inside

@@ -10,7 +10,7 @@ from inkgate.arrays import Darkness, Grey, Integers, Mask
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
-from inkgate.imaging.dirt import floor_above_dirt, remove_specks
+from inkgate.imaging.dirt import above_dust, above_stains, remove_specks
 from inkgate.imaging.form import Form, remove_form
 from inkgate.imaging.grain import grain_of
 from inkgate.imaging.impulses import remove_impulses
@@ -87,10 +87,11 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
     clean = remove_impulses(lit)
     watch("median", clean)
     floor = ink_floor(clean)
-    page, marks, form = remove_form(clean, floor, known)
+    page = known.erased_from(clean, floor)
+    marks, floor = above_dust(page, find_marks(page, floor), floor)
+    page, marks, form = remove_form(page, marks, floor)
     watch("rules", page)
-    if (raised := floor_above_dirt(page, marks, floor)) > floor:
-        floor, marks = raised, find_marks(page, raised)
+    marks, floor = above_stains(page, marks, floor)
     marks = remove_punch_holes(marks) if factor > 1 else marks
     marks = remove_stray_ruling(remove_scraps(remove_specks(marks), form.rules), known.rules + form.rules, page)
     writing = quality.require_writing(remove_smudges(marks, page))
@@ -113,7 +114,8 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
 def _small_print(grey: Grey, shape: tuple[int, ...]) -> Form:
     """The labels that show from twice as near as a view of this shape. From afar, a heading looks like writing."""
     page = remove_impulses(even_light(shrink(grey, 4 * LARGEST_VIEW)[0]))
-    labels = remove_form(page, ink_floor(page), NO_FORM)[2].labels
+    floor = ink_floor(page)
+    labels = remove_form(page, find_marks(page, floor), floor)[2].labels
     return Form(labels=None if labels is None else rescale(labels, shape[::-1]))
 
 
@@ -123,7 +125,9 @@ def cut_out(grey: Grey) -> Grey:
     box = found.box(MARGIN)
     original = crop(found.picture, box * found.factor)
     view, _ = shrink(found.picture, LARGEST_VIEW)
-    removed = cv2.subtract(crop(even_light(view), box), found.alone(MARGIN)) > found.floor
+    lit = even_light(view)
+    # The sighting's floor may have been raised above dirt, which must go too.
+    removed = cv2.subtract(crop(lit, box), found.alone(MARGIN)) > min(ink_floor(lit), found.floor)
     removed = cv2.dilate(removed.view(np.uint8), np.ones((3, 3), np.uint8)) > (found.alone(MARGIN) > found.floor)
     size = original.shape[::-1]
     paper = rescale(crop(bare_paper(view), box), size)

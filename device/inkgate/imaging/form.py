@@ -10,7 +10,7 @@ from inkgate.imaging import quality
 from inkgate.imaging.erase import erase_rules
 from inkgate.imaging.isolate import WORD_GAP
 from inkgate.imaging.labels import find_labels
-from inkgate.imaging.lines import Line
+from inkgate.imaging.line import Line
 from inkgate.imaging.marks import Marks, find_marks
 from inkgate.imaging.resize import crop
 from inkgate.imaging.rules import Rules, find_rules
@@ -42,16 +42,18 @@ class Form:
         left, top, width, height = cv2.boundingRect(self.labels)
         return np.vstack([self.rules.ends(), (left, top), (left + width, top + height)])
 
+    def erased_from(self, page: Darkness, floor: int) -> Darkness:
+        return _erase_labels(erase_rules(page, self.rules, floor), self.labels)
+
     def closer(self, box: Integers, zoom: int) -> "Form":
         """The same print in an enlarged view of this box."""
         labels = None if self.labels is None else crop(self.labels, box).repeat(zoom, axis=0).repeat(zoom, axis=1)
         return Form(self.rules.closer(box[0], box[1], zoom), labels)
 
 
-def remove_form(page: Darkness, floor: int, known: Form) -> tuple[Darkness, Marks, Form]:
+def remove_form(page: Darkness, marks: Marks, floor: int) -> tuple[Darkness, Marks, Form]:
     """The page without print, the marks that are left on it, and the print that was found."""
-    page = _erase_labels(erase_rules(page, known.rules, floor), known.labels)
-    page, marks, rules = remove_rules(page, floor)
+    page, marks, rules = remove_rules(page, floor, marks)
     printed = find_labels(quality.require_writing(marks), page)
     if not printed.any():
         return page, marks, Form(rules)
@@ -62,8 +64,9 @@ def remove_form(page: Darkness, floor: int, known: Form) -> tuple[Darkness, Mark
     return page, quality.require_writing(marks), Form(rules + short_rules, labels)
 
 
-def remove_rules(page: Darkness, floor: int) -> tuple[Darkness, Marks, Rules]:
-    marks = find_marks(page, floor)
+def remove_rules(page: Darkness, floor: int, marks: Marks | None = None) -> tuple[Darkness, Marks, Rules]:
+    """`marks` are the page's, if they have been found already."""
+    marks = find_marks(page, floor) if marks is None else marks
     if rules := _without_serifs(find_rules(page, marks, floor), marks, page):
         page = erase_rules(page, rules, floor)
         marks = find_marks(page, floor)
@@ -77,7 +80,7 @@ def _without_serifs(rules: Rules, marks: Marks, page: Darkness) -> Rules:
     letters = marks.boxes[find_labels(marks, page)]
 
     def is_feet(rule: Line) -> bool:
-        return 2 * sum(box[2] - box[0] for box in letters if rule.meets(box)) > rule.stop - rule.start
+        return 2 * sum(box[2] - box[0] for box in letters if rule.meets(box)) > rule.length
 
     return rules - Rules(list(filter(is_feet, rules.level)))
 

@@ -4,6 +4,7 @@ Print is dense, and its letters share a baseline and a height to the pixel. Hand
 of the two (an underline, Devanagari's headline), but not both.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from inkgate.arrays import Darkness, Flags, Floats, Integers, Mask
 from inkgate.imaging.binarise import above
-from inkgate.imaging.lines import STEEPEST
+from inkgate.imaging.line import STEEPEST
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
 
@@ -34,10 +35,16 @@ FEWEST_LETTERS, LETTERS_ON_BASELINE = 6, 0.75  # of a line that stands alone
 def find_labels(marks: Marks, page: Darkness) -> Flags:
     printed = np.zeros(len(marks), bool)
     for line in _lines_of_small_marks(marks):
-        words = crop(page, marks.only(line).bounds())
-        if not printed[line].all() and _is_typeset(words, tallest=(marks.boxes[:, 3] - marks.boxes[:, 1]).max()):
+        box = marks.only(line).bounds()
+        # A short word, such as "Date", needs less proof on the level of a label.
+        tallest = math.inf if _shares_a_level(box, marks.boxes[printed]) else np.ptp(marks.boxes[:, 1::2], axis=1).max()
+        if not printed[line].all() and _is_typeset(crop(page, box), tallest):
             printed |= _whole_line(marks, line)
     return printed
+
+
+def _shares_a_level(box: Integers, letters: Integers) -> bool:
+    return len(letters) > 0 and bool((np.abs(letters[:, 1::2] - box[1::2]).min(axis=0) <= 1).all())
 
 
 def is_print(marks: Marks, page: Darkness) -> bool:
@@ -99,21 +106,23 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
                 yield members
 
 
-def _is_typeset(words: Darkness, tallest: int) -> bool:
+def _is_typeset(words: Darkness, tallest: float) -> bool:
     ink = above(words, int(words.max()) // 2)
     if not ink.any():
         return False
-    letter = _outline(ink).letter
+    outline = _outline(ink)
+    letter = outline.letter
     stems = np.count_nonzero(ink[:, 1:] > ink[:, :-1]) / letter
     if letter < SMALLEST_LETTER or stems < np.interp(letter / tallest, RELATIVE_HEIGHTS, FEWEST_STEMS):
         return False
     # A plain stroke has a top and a bottom line too, and so has writing that hangs from a line or stands on one.
     if cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_WIDTH].max() > WIDEST_PIECE * ink.shape[1]:
         return False
-    return _keeps_two_lines(ink, tallest) or _keeps_two_lines(_upright(ink), tallest)
+    return _keeps_two_lines(outline, tallest) or _keeps_two_lines(_outline(_upright(ink)), tallest)
 
 
 class _Outline(NamedTuple):
+    shape: tuple[int, ...]
     columns: Integers  # those with ink
     tops: Integers
     bottoms: Integers
@@ -124,7 +133,7 @@ def _outline(ink: Mask) -> _Outline:
     inked = ink.view(bool)
     columns = np.flatnonzero(inked.any(axis=0))
     tops, bottoms = inked.argmax(axis=0)[columns], len(ink) - inked[::-1].argmax(axis=0)[columns]
-    return _Outline(columns, tops, bottoms, np.sort(bottoms - tops)[len(columns) * 3 // 4])
+    return _Outline(ink.shape, columns, tops, bottoms, np.sort(bottoms - tops)[len(columns) * 3 // 4])
 
 
 def _upright(italics: Mask) -> Mask:
@@ -133,10 +142,10 @@ def _upright(italics: Mask) -> Mask:
     return cv2.warpAffine(italics, shear, (width + round(ITALIC * height) + 1, height), flags=cv2.INTER_NEAREST)
 
 
-def _keeps_two_lines(ink: Mask, tallest: int) -> bool:
-    columns, tops, bottoms, letter = _outline(ink)
+def _keeps_two_lines(outline: _Outline, tallest: float) -> bool:
+    shape, columns, tops, bottoms, letter = outline
     tolerance = max(letter / 24, 0.7)
-    rises = _rises(ink.shape, columns)
+    rises = _rises(shape, columns)
     baseline = _best_share(bottoms - rises, tolerance)
     if baseline.max() < ON_BASELINE:
         return False

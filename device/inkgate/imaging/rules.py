@@ -7,14 +7,16 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Floats, Integers, Mask
-from inkgate.imaging.lines import FEWEST_DOTS, LONGEST_GAP, REACH, SHORT, SQUARE, THICKEST, Line, find_lines
+from inkgate.imaging.dots import with_dots_joined
+from inkgate.imaging.follow import LONGEST_GAP, SHORT
+from inkgate.imaging.hough import find_lines
+from inkgate.imaging.line import REACH, SQUARE, THICKEST, Line
 from inkgate.imaging.marks import Marks
 
 SHORTEST, SHORTEST_TILTED, SPANNING = 0.45, 0.7, 0.8  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
 SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
 SPECKS = 0.02  # of the writing's ink, at most
-LARGEST_DOT = 44  # pixels around it
 RULED = 3  # level rules that make ruled paper
 LONGEST_STEM = 130  # pixels; over less than this, a letter's stem is often as straight as print
 
@@ -38,7 +40,7 @@ class Rules:
 
     def doubtful(self, box: Integers) -> "Rules":
         """Those that reach into this box, and are too short for their straightness to prove much from afar."""
-        return Rules([rule for rule in self.level if rule.stop - rule.start < SHORT / 2 and rule.meets(box)])
+        return Rules([rule for rule in self.level if rule.length < SHORT / 2 and rule.meets(box)])
 
     def __sub__(self, other: "Rules") -> "Rules":
         return Rules([rule for rule in self.level if rule not in other.level], self.upright)
@@ -57,27 +59,22 @@ def find_rules(page: Darkness, marks: Marks, floor: int) -> Rules:
     inked = left, top, width, height
     if min(width, height) < 2:
         return Rules()
-    level = [
-        rule for rule in find_lines(page, _with_dots_joined(marks), floor, left, width) if _spans(rule, ink, width)
-    ]
+    lines = find_lines(page, with_dots_joined(marks), floor, left, width)
+    level = [rule for rule in lines if _spans(rule, lines, ink, width)]
     # A stem can be as straight as print, so an upright must belong to a box or ruling, or edge the picture.
-    likely = level or _has_inked_side(ink[top : top + height, left : left + width])
+    likely = level or (ink[0] & ink[-1]).any() or _has_inked_side(ink[top : top + height, left : left + width])
     uprights = find_lines(page.T, ink.T, floor, top, height) if likely else []
     return Rules(
         level,
-        [rule for rule in uprights if _ends_on(rule, level) or _crosses(rule, level) or _edges(rule, len(page), inked)],
+        [
+            rule
+            for rule in uprights
+            if _ends_on(rule, level)
+            or _crosses(rule, level)
+            or _edges(rule, len(page), inked)
+            or _is_streak(rule, len(page))
+        ],
     )
-
-
-def _with_dots_joined(marks: Marks) -> Mask:
-    """Lines are sought in a few columns, which would mostly fall between a rule's dots."""
-    dots = [outline for outline in marks.outlines if len(outline) <= LARGEST_DOT]
-    if len(dots) < FEWEST_DOTS:
-        return marks.ink
-    ink = marks.ink.copy()
-    for left, top, width, height in map(cv2.boundingRect, dots):
-        ink[top : top + height, max(left - LONGEST_GAP // 2, 0) : left + width + LONGEST_GAP // 2] = 1
-    return ink
 
 
 def _extent(ink: Mask, axis: int) -> tuple[int, int]:
@@ -93,9 +90,9 @@ def _extent(ink: Mask, axis: int) -> tuple[int, int]:
     return firsts[kept[0]], lasts[kept[-1]] + 1 - firsts[kept[0]]
 
 
-def _spans(level: Line, ink: Mask, width: int) -> bool:
+def _spans(level: Line, lines: list[Line], ink: Mask, width: int) -> bool:
     """A quick stroke can be straight for a stretch, but then it bends away; a short rule simply stops."""
-    share = (level.stop - level.start) / width
+    share = sum(line.length for line in lines if (line.offset, line.slope) == (level.offset, level.slope)) / width
     if share >= SPANNING:
         return True
     beyond = ((level.start - 2 * REACH, level.start - 5), (level.stop + 5, level.stop + 2 * REACH))
@@ -126,6 +123,11 @@ def _crosses(upright: Line, level: list[Line]) -> bool:
     return len(level) >= RULED and upright.start < min(heights) + CORNER and upright.stop > max(heights) - CORNER
 
 
+def _is_streak(upright: Line, page_height: int) -> bool:
+    """Dust on a sheet-fed scanner's glass draws a line down the whole page, in one column."""
+    return upright.length > max(page_height - 4, 2 * LONGEST_STEM) and abs(upright.slope) * page_height < 1
+
+
 def _has_inked_side(ink: Mask) -> bool:
     """Of ink cropped tight."""
     side = int(SIDE * ink.shape[1]) + THICKEST
@@ -140,7 +142,7 @@ def _has_inked_side(ink: Mask) -> bool:
 def _edges(upright: Line, page_height: int, inked: Sequence[int]) -> bool:
     """Whether it is the side of a box that was cut in cropping: outside the writing, and not ending within it."""
     left, _, width, height = inked
-    length = upright.stop - upright.start
+    length = upright.length
     outside = abs((upright.y(upright.start + length / 2) - left) / width - 0.5) > 0.5 - SIDE
     runs_off = min(upright.start, page_height - upright.stop) < REACH and length > height / 2
     return outside and abs(upright.slope) < SQUARE and length > LONGEST_STEM and (runs_off or length > 0.9 * height)

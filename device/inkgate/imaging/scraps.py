@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Flags, Floats
-from inkgate.imaging.lines import THICKEST, Line
+from inkgate.imaging.line import THICKEST, Line
 from inkgate.imaging.marks import Marks
 from inkgate.imaging.resize import crop
 from inkgate.imaging.rules import CORNER, RULED, Rules
@@ -84,7 +84,7 @@ def _comb_teeth(marks: Marks, rule: Line) -> Flags:
     """Ticks of one height that stand on a rule and divide it into cells."""
     left, top, right, bottom = marks.boxes.T
     height = bottom - top
-    standing = (np.abs(rule.offset + rule.slope * left - bottom) < THICKEST) & (right - left <= 6 + height / 8)
+    standing = (np.abs(rule.y(left) - bottom) < THICKEST) & (right - left <= 6 + height / 8)
     if standing.sum() >= FEWEST_TEETH:
         standing &= np.abs(height - np.median(height[standing])) <= 2
     return standing & (standing.sum() >= FEWEST_TEETH and _evenly_spaced((left + right)[standing] / 2))
