@@ -22,8 +22,7 @@ def above_stains(page: Darkness, marks: Marks, floor: int) -> tuple[Marks, int]:
     """The marks and their floor: higher, if something pale reaches opposite edges and the writing does not."""
     for ink, rows in ((marks.ink, page), (marks.ink.T, page.T)):
         if ink[:EDGE].any() and ink[-EDGE:].any():
-            stain = max(int(smooth(rim).max()) for rim in (rows[:RIM], rows[-RIM:]))
-            marks, floor = _above(stain, page, marks, floor)
+            marks, floor = _above(int(max(rows[:RIM].max(), rows[-RIM:].max())), page, marks, floor)
     return marks, floor
 
 

@@ -1,12 +1,14 @@
 """The way from a picture to ink."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Grey, Integers, Mask
+from inkgate.errors import UnjudgeableError
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
@@ -115,8 +117,10 @@ def _small_print(grey: Grey, shape: tuple[int, ...]) -> Form:
     """The labels that show from twice as near as a view of this shape. From afar, a heading looks like writing."""
     page = remove_impulses(even_light(shrink(grey, 4 * LARGEST_VIEW)[0]))
     floor = ink_floor(page)
-    labels = remove_form(page, find_marks(page, floor), floor)[2].labels
-    return Form(labels=None if labels is None else rescale(labels, shape[::-1]))
+    with suppress(UnjudgeableError):  # this near, mere grain may be too many marks
+        if (labels := remove_form(page, find_marks(page, floor), floor)[2].labels) is not None:
+            return Form(labels=rescale(labels, shape[::-1]))
+    return Form()
 
 
 def cut_out(grey: Grey) -> Grey:

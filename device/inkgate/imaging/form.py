@@ -75,7 +75,7 @@ def remove_rules(page: Darkness, floor: int, marks: Marks | None = None) -> tupl
 
 def _without_serifs(rules: Rules, marks: Marks, page: Darkness) -> Rules:
     """A label's feet line up like a dashed rule, and without them it would no longer be known as print."""
-    if not rules.level:
+    if not rules.level or len(marks) > quality.MOST_MARKS:
         return rules
     letters = marks.boxes[find_labels(marks, page)]
 

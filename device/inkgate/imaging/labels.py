@@ -37,7 +37,9 @@ def find_labels(marks: Marks, page: Darkness) -> Flags:
     for line in _lines_of_small_marks(marks):
         box = marks.only(line).bounds()
         # A short word, such as "Date", needs less proof on the level of a label.
-        tallest = math.inf if _shares_a_level(box, marks.boxes[printed]) else np.ptp(marks.boxes[:, 1::2], axis=1).max()
+        tallest = (
+            math.inf if _shares_a_level(box, marks.boxes[printed]) else (marks.boxes[:, 3] - marks.boxes[:, 1]).max()
+        )
         if not printed[line].all() and _is_typeset(crop(page, box), tallest):
             printed |= _whole_line(marks, line)
     return printed
@@ -82,21 +84,7 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
     height = bottom - top
     small = np.flatnonzero(height <= TALLEST * height.max())
     filled = np.array([marks.area(index) for index in small.tolist()])
-    lines: list[list[int]] = []
-    for index in sorted(small[filled >= SPARSEST * ((right - left) * height)[small]], key=left.__getitem__):
-        for line in lines:
-            last = line[-1]
-            low, high = sorted((height[last], height[index]))
-            shared = min(bottom[last], bottom[index]) - max(top[last], top[index])
-            gap = left[index] - right[last]
-            if gap < 1.1 * high and shared > 0.5 * low and high < 2.5 * low:
-                letter = height[line].max()
-                if gap <= WIDEST_SPACE * letter or top[line].min() - top[index] <= letter / 4:
-                    line.append(index)
-                    break
-        else:
-            lines.append([index])
-    for line in lines:
+    for line in _chain(small[filled >= SPARSEST * ((right - left) * height)[small]], marks.boxes):
         # Small writing that follows a label joins its line, after a wider gap than the label has.
         start = line[: np.argmax(left[line[1:]] - right[line[:-1]]) + 1] if len(line) > 1 else []
         for words in filter(None, (line, start)):
@@ -104,6 +92,32 @@ def _lines_of_small_marks(marks: Marks) -> Iterator[Flags]:
                 members = np.zeros(len(marks), bool)
                 members[words] = True
                 yield members
+
+
+def _chain(letters: Integers, boxes: Integers) -> list[list[int]]:
+    """Join each of these marks, from left to right, to the first line that it can continue."""
+    left, top, right, bottom = boxes.T.tolist()
+    height = (boxes[:, 3] - boxes[:, 1]).tolist()
+
+    def continues(line: list[int], index: int) -> bool:
+        last = line[-1]
+        low, high = sorted((height[last], height[index]))
+        shared, gap = min(bottom[last], bottom[index]) - max(top[last], top[index]), left[index] - right[last]
+        if gap >= 1.1 * high or shared <= 0.5 * low or high >= 2.5 * low:
+            return False
+        letter = max(height[each] for each in line)
+        return bool(gap <= WIDEST_SPACE * letter or min(top[each] for each in line) - top[index] <= letter / 4)
+
+    lines: list[list[int]] = []
+    within_reach: list[list[int]] = []  # or a page of specks would take seconds
+    for index in sorted(letters.tolist(), key=left.__getitem__):
+        within_reach = [line for line in within_reach if left[index] - right[line[-1]] < 3 * height[line[-1]]]
+        if line := next((line for line in within_reach if continues(line, index)), None):
+            line.append(index)
+        else:
+            lines.append([index])
+            within_reach.append(lines[-1])
+    return lines
 
 
 def _is_typeset(words: Darkness, tallest: float) -> bool:
