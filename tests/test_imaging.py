@@ -189,6 +189,12 @@ def test_widely_spaced_dots_are_a_rule_only_if_they_keep_their_pitch():
     assert not rules(20 + np.random.default_rng(0).integers(24, 44, 19).cumsum())
 
 
+def test_a_pale_speck_goes_and_a_dot_of_ink_stays(references):
+    right = find_signature(references[0]).marks.bounds()[2]
+    dotted = (cv2.circle(references[0].copy(), (int(right) + 25, 150), 3, tone, -1) for tone in (215, 50))
+    assert [find_signature(each).marks.bounds()[2] > right for each in dotted] == [False, True]
+
+
 def test_pale_writing_beside_dark_print_is_not_taken_for_dirt(references):
     pencil = pictures.in_pencil(references[0])
     assert pictures.same_strokes(pictures.on_form(pencil), pencil) >= 0.9

@@ -1,6 +1,6 @@
 """Tell what lies all over the paper from what was written on it: show-through, a crease, a dirty scanner's specks.
 
-Each is known by lying away from the writing, on opposite sides. A signature's hairlines and dots do not.
+A signature has hairlines and dots of its own, so dirt must lie on opposite sides of it, be plentiful, or be very pale.
 """
 
 import cv2
@@ -9,9 +9,11 @@ import numpy as np
 from inkgate.arrays import Darkness
 from inkgate.imaging.binarise import quantile, smooth
 from inkgate.imaging.marks import Marks, find_marks
+from inkgate.imaging.resize import crop
 
 EDGE, RIM = 12, 40  # pixels from the picture's edge that dirt reaches, and that writing must not
 DARKEST_DIRT = 0.33  # of the darkest ink
+PALE = 0.22  # the same, for a lone speck
 HEADROOM = 1.2  # over the dirt that is seen along the edge
 MUCH_DUST = 100  # dots
 LONGEST_SPECK = 12  # pixels
@@ -50,3 +52,11 @@ def remove_specks(marks: Marks) -> Marks:
     writing, boxes = marks.only(~specks & (marks.lengths >= marks.lengths.max() / 10)).bounds(), marks.boxes[specks]
     before, beyond = (boxes[:, 2:] < writing[:2]).sum(axis=0), (boxes[:, :2] > writing[2:]).sum(axis=0)
     return marks.only(~specks) if min(*before, *beyond) >= FEWEST_SPECKS else marks
+
+
+def remove_pale_specks(marks: Marks, page: Darkness) -> Marks:
+    """Fibres and smears. A pen that leaves a dot leaves it dark."""
+    pale, palest = marks.lengths <= min(2 * LONGEST_SPECK, marks.lengths.max(initial=0) - 1), PALE * page.max()
+    for mark in np.flatnonzero(pale):
+        pale[mark] = crop(page, marks.boxes[mark]).max() < palest
+    return marks.only(~pale)

@@ -12,7 +12,7 @@ from inkgate.errors import UnjudgeableError
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
-from inkgate.imaging.dirt import above_dust, above_stains, remove_specks
+from inkgate.imaging.dirt import above_dust, above_stains, remove_pale_specks, remove_specks
 from inkgate.imaging.form import Form, remove_form
 from inkgate.imaging.grain import grain_of
 from inkgate.imaging.impulses import remove_impulses
@@ -95,7 +95,9 @@ def find_signature(grey: Grey, watch: Watcher = _unwatched, known: Form = NO_FOR
     watch("rules", page)
     marks, floor = above_stains(page, marks, floor)
     marks = remove_punch_holes(marks) if factor > 1 else marks
-    marks = remove_stray_ruling(remove_scraps(remove_specks(marks), form.rules), known.rules + form.rules, page)
+    marks = remove_stray_ruling(
+        remove_scraps(remove_pale_specks(remove_specks(marks), page), form.rules), known.rules + form.rules, page
+    )
     writing = quality.require_writing(remove_smudges(marks, page))
     if factor > 1 and known is NO_FORM and is_scattered(writing):
         return find_signature(grey, watch, _small_print(grey, page.shape))
