@@ -15,7 +15,7 @@ from inkgate.imaging.binarise import FAINTEST_INK
 from inkgate.imaging.boxes import cut_boxes
 from inkgate.imaging.decode import decode
 from inkgate.imaging.erase import erase_rules
-from inkgate.imaging.extract import cut_out, extract_ink, find_signature
+from inkgate.imaging.extract import cut_out, extract_ink
 from inkgate.imaging.form import Form, remove_form, remove_rules
 from inkgate.imaging.impulses import introselect_median, remove_impulses
 from inkgate.imaging.labels import find_labels
@@ -24,6 +24,7 @@ from inkgate.imaging.line import Line
 from inkgate.imaging.marks import find_marks
 from inkgate.imaging.rules import Rules
 from inkgate.imaging.scraps import remove_scraps
+from inkgate.imaging.sighting import find_signature
 from inkgate.imaging.thin import thin
 from inkgate_lab.variants import soft_pencil
 

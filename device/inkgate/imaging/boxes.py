@@ -12,10 +12,10 @@ from inkgate.imaging import quality
 from inkgate.imaging.binarise import above, ink_floor, smooth
 from inkgate.imaging.decode import Cutting, read_grey
 from inkgate.imaging.desk import remove_desk
-from inkgate.imaging.extract import find_signature
 from inkgate.imaging.light import bare_paper, even_light
 from inkgate.imaging.numbering import find_numbering
 from inkgate.imaging.resize import crop, rescale, shrink, widen
+from inkgate.imaging.sighting import find_signature
 
 LARGEST_VIEW = 2_400_000  # pixels: A4 at 150 dpi
 STRAIGHT_RUN = 0.035  # of the page's longer side; a box's sides are straight for longer, and few strokes are

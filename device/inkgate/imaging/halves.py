@@ -8,7 +8,8 @@ import numpy as np
 from inkgate.arrays import Floats, Grey
 from inkgate.errors import UnjudgeableError
 from inkgate.imaging.desk import remove_desk
-from inkgate.imaging.extract import extract_ink, find_signature
+from inkgate.imaging.extract import extract_ink
+from inkgate.imaging.sighting import find_signature
 from inkgate.imaging.trace import Ink
 
 STRETCHED = 1.4  # times the references' proportions; two signatures are about twice as long as one
