@@ -8,6 +8,7 @@ import pytest
 import pictures
 from inkgate import Verifier
 from inkgate.imaging.decode import read_grey
+from inkgate.imaging.extract import cut_out
 from inkgate_lab.dataset import find_writers, not_among
 from inkgate_lab.samples import picture
 
@@ -54,3 +55,8 @@ def test_a_small_even_word_on_a_whole_page_is_not_taken_for_a_label(shared):
     for shift in range(4):  # from afar, the look of print depends on where the pixels fall
         page = np.pad(scan, (1000 + shift, 1000), constant_values=255)
         assert pictures.same_strokes(page, scan) >= 0.9
+
+
+def test_broad_strokes_across_a_shadow_are_not_taken_for_a_pen_on_a_desk(shared):
+    photo = read_grey(shared / "signatures/photos/045/genuine/045045_006.jpg")
+    assert pictures.same_strokes(cut_out(photo), photo) >= 0.9

@@ -24,11 +24,13 @@ def remove_desk(grey: Grey) -> Grey:
     samples = np.ascontiguousarray(grey[::step, ::step])
     coarse, texture = cv2.medianBlur(samples, 5), Texture(samples)
     bare = wipe(coarse, EDGE[:5, :5], rim=5)
-    solid = cv2.dilate((coarse < INK * bare).view(np.uint8), EDGE[:5, :5])  # a pen, not its line
-    written: Mask = np.pad(((samples < INK * bare) > solid)[5:-5, 5:-5], 5).view(np.uint8)
+    dark: Mask = np.pad((samples < INK * bare)[5:-5, 5:-5], 5).view(np.uint8)
+    fine = cv2.subtract(dark, cv2.dilate((coarse < INK * bare).view(np.uint8), EDGE[:5, :5]))
     for sheet in likely_sheets(bare, texture):
         inner, outer = cv2.erode(sheet, EDGE, borderValue=(0,)), cv2.dilate(sheet, EDGE)
         rings = sheet - inner, outer - sheet
+        # Among fine strokes, a broad one is a pen that lies there. Close up, all are broad.
+        written = fine if 4 * cv2.countNonZero(fine * inner) > cv2.countNonZero(dark * inner) else dark
         # Paper has a sharp edge, which a lamp's pool of light has not; and no stroke crosses it, as one may a shadow's.
         inside, outside = (cv2.mean(bare, ring)[0] for ring in rings)
         crossed = (cv2.dilate(written * rings[0], EDGE[:3, :3]) * written * rings[1]).any()
