@@ -30,7 +30,7 @@ def remove_desk(grey: Grey) -> Grey:
         inner, outer = cv2.erode(sheet, EDGE, borderValue=(0,)), cv2.dilate(sheet, EDGE)
         rings = sheet - inner, outer - sheet
         # Among fine strokes, a broad one is a pen that lies there. Close up, all are broad.
-        written = fine if 4 * cv2.countNonZero(fine * inner) > cv2.countNonZero(dark * inner) else dark
+        written = fine if 2 * cv2.countNonZero(fine * inner) > cv2.countNonZero(dark * inner) else dark
         # Paper has a sharp edge, which a lamp's pool of light has not; and no stroke crosses it, as one may a shadow's.
         inside, outside = (cv2.mean(bare, ring)[0] for ring in rings)
         crossed = (cv2.dilate(written * rings[0], EDGE[:3, :3]) * written * rings[1]).any()
