@@ -190,6 +190,13 @@ def test_widely_spaced_dots_are_a_rule_only_if_they_keep_their_pitch():
     assert not rules(20 + np.random.default_rng(0).integers(24, 44, 19).cumsum())
 
 
+def test_a_sheet_that_is_wholly_covered_gives_a_reason():
+    picture = np.full((100, 30), 20, np.uint8)
+    picture[30:64], picture[36:58] = 250, 180
+    with pytest.raises(UnjudgeableError):
+        extract_ink(picture)
+
+
 def test_a_pale_speck_goes_and_a_dot_of_ink_stays(references):
     right = find_signature(references[0]).marks.bounds()[2]
     dotted = (cv2.circle(references[0].copy(), (int(right) + 25, 150), 3, tone, -1) for tone in (215, 50))

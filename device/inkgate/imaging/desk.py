@@ -37,8 +37,9 @@ def remove_desk(grey: Grey) -> Grey:
         if inner.mean() >= SMALLEST_SHEET and 0 < outside < DARKER * inside and not crossed:
             if dark_rim < 0.9 and texture.is_shadow(inner, 1 - outer):
                 continue
-            # Where the paper's edge is faint on one side, the desk beyond it has come along.
-            return remove_desk(_paper_only(grey, step, bare, cv2.subtract(inner, _intruders(coarse, sheet, written))))
+            if (uncovered := cv2.subtract(inner, _intruders(coarse, sheet, written))).any():
+                # Where the paper's edge is faint on one side, the desk beyond it has come along.
+                return remove_desk(_paper_only(grey, step, bare, uncovered))
     return grey
 
 
