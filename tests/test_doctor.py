@@ -2,6 +2,7 @@ import os
 import re
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import pytest
@@ -46,7 +47,9 @@ def test_each_light_is_lit_alone_and_the_relay_never(monkeypatch):
     settings = PinSettings(buzzer=23, relay=24)
     opened, seen = pins.open_pins(settings.model_copy(update={"driver": "none"})), []
     monkeypatch.setattr(doctor_hardware, "open_pins", lambda _: opened)
-    monkeypatch.setattr("time.sleep", lambda _: seen.append([name for name, lit in opened.lit().items() if lit]))
+    # Only this module's clock: a thread that another test left may sleep too.
+    clock = SimpleNamespace(sleep=lambda _: seen.append([name for name, lit in opened.lit().items() if lit]))
+    monkeypatch.setattr(doctor_hardware, "time", clock)
     list(doctor_hardware.pins(settings, False, print))
     assert seen == [["green"], ["amber"], ["red"], ["buzzer"]]
 
