@@ -9,7 +9,6 @@ import numpy as np
 from inkgate.arrays import Darkness
 from inkgate.imaging.binarise import quantile, smooth
 from inkgate.imaging.marks import Marks, find_marks
-from inkgate.imaging.resize import crop
 
 EDGE, RIM = 12, 40  # pixels from the picture's edge that dirt reaches, and that writing must not
 DARKEST_DIRT = 0.33  # of the darkest ink
@@ -56,7 +55,4 @@ def remove_specks(marks: Marks) -> Marks:
 
 def remove_pale_specks(marks: Marks, page: Darkness) -> Marks:
     """Fibres and smears. A pen that leaves a dot leaves it dark."""
-    pale, palest = marks.lengths <= min(2 * LONGEST_SPECK, marks.lengths.max(initial=0) - 1), PALE * page.max()
-    for mark in np.flatnonzero(pale):
-        pale[mark] = crop(page, marks.boxes[mark]).max() < palest
-    return marks.only(~pale)
+    return marks.without_pale(marks.lengths <= min(2 * LONGEST_SPECK, marks.lengths.max(initial=0) - 1), page, PALE)

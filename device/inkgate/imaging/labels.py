@@ -33,14 +33,12 @@ FEWEST_LETTERS, LETTERS_ON_BASELINE = 6, 0.75  # of a line that stands alone
 
 
 def find_labels(marks: Marks, page: Darkness) -> Flags:
-    printed = np.zeros(len(marks), bool)
+    printed, tallest = np.zeros(len(marks), bool), (marks.boxes[:, 3] - marks.boxes[:, 1]).max(initial=0)
     for line in _lines_of_small_marks(marks):
         box = marks.only(line).bounds()
         # A short word, such as "Date", needs less proof on the level of a label.
-        tallest = (
-            math.inf if _shares_a_level(box, marks.boxes[printed]) else (marks.boxes[:, 3] - marks.boxes[:, 1]).max()
-        )
-        if not printed[line].all() and _is_typeset(crop(page, box), tallest):
+        compared_with = math.inf if _shares_a_level(box, marks.boxes[printed]) else tallest
+        if not printed[line].all() and _is_typeset(crop(page, box), compared_with):
             printed |= _whole_line(marks, line)
     return printed
 

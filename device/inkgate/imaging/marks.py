@@ -8,6 +8,7 @@ import numpy as np
 
 from inkgate.arrays import Darkness, Flags, Integers, Mask
 from inkgate.imaging.binarise import above, smooth
+from inkgate.imaging.resize import crop
 
 SHORTEST_MARK = 7  # pixels; less is dust
 
@@ -27,6 +28,14 @@ class Marks:
 
     def only(self, chosen: Flags) -> "Marks":
         return Marks(self.ink, self.outlines, self.indices[chosen], self.boxes[chosen], self.lengths[chosen])
+
+    def without_pale(self, suspects: Flags, page: Darkness, share: float) -> "Marks":
+        """Drop those of the suspects that stay under this share of the page's darkest ink."""
+        if not suspects.any():
+            return self
+        pale, palest = suspects.copy(), share * page.max()
+        pale[suspects] = [crop(page, box).max() < palest for box in self.boxes[suspects]]
+        return self.only(~pale)
 
     def bounds(self) -> Integers:
         return np.concatenate([self.boxes[:, :2].min(axis=0), self.boxes[:, 2:].max(axis=0)])

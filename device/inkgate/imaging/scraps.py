@@ -59,10 +59,7 @@ def remove_stray_ruling(marks: Marks, rules: Rules, page: Darkness) -> Marks:
         return marks
     width, height = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
     tilt = max(abs(rule.slope) for rule in rules.level)
-    stray, palest = (height <= THICKEST / 2 + tilt * width) & (width >= 2 * height), PALE * page.max()
-    for mark in np.flatnonzero(stray):
-        stray[mark] = crop(page, marks.boxes[mark]).max() < palest
-    return marks.only(~stray)
+    return marks.without_pale((height <= THICKEST / 2 + tilt * width) & (width >= 2 * height), page, PALE)
 
 
 def remove_smudges(marks: Marks, page: Darkness) -> Marks:

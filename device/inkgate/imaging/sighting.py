@@ -66,8 +66,8 @@ def find_signature(grey: Grey, watch: Watcher = unwatched, known: Form = NO_FORM
     marks = remove_scraps(marks, form.rules)
     marks = remove_stray_ruling(marks, known.rules + form.rules, page)
     writing = quality.require_writing(remove_smudges(marks, page))
-    if factor > 1 and known is NO_FORM and is_scattered(writing):
-        return find_signature(grey, watch, _small_print(grey, page.shape))
+    if factor > 1 and known is NO_FORM and is_scattered(writing) and (small_print := _small_print(grey, page.shape)):
+        return find_signature(grey, watch, small_print)
     found = Sighting(grey, factor, page, floor, isolate_signature(writing))
 
     # A signature that is small in a large picture is looked at again, closer.
@@ -82,11 +82,11 @@ def find_signature(grey: Grey, watch: Watcher = unwatched, known: Form = NO_FORM
     return found
 
 
-def _small_print(grey: Grey, shape: tuple[int, ...]) -> Form:
+def _small_print(grey: Grey, shape: tuple[int, ...]) -> Form | None:
     """The labels that show from twice as near as a view of this shape. From afar, a heading looks like writing."""
     page = remove_impulses(even_light(shrink(grey, 4 * LARGEST_VIEW)[0]))
     floor = ink_floor(page)
     with suppress(UnjudgeableError):  # this near, mere grain may be too many marks
         if (labels := remove_form(page, find_marks(page, floor), floor)[2].labels) is not None:
             return Form(labels=rescale(labels, shape[::-1]))
-    return Form()
+    return None
