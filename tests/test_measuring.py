@@ -66,8 +66,8 @@ def test_calibrated_levels_hold_on_fresh_scores():
 def test_each_limit_is_shown_beside_its_worst_run():
     table = table_of(forged=[0] * 7 + [3] * 3, genuine=[-5, 4, 4, 4])
     table.references[[0, 1, 2, 9]] = 3
-    rows = worst_rates(table, dict.fromkeys(PROMISES, Level([3, 5], accept=[2, 4], reject=[-3, -3])))
-    assert [row for row in rows if row[0].startswith("default")] == [
+    rows = worst_rates(table, "default", Level([3, 5], accept=[2, 4], reject=[-3, -3]))
+    assert list(rows) == [
         ["default: forged accept", "2", "25.00", "scan, 3"],
         ["default: in one set", "5", "25.00", "scan, 3"],
         ["default: genuine reject", "2", "25.00", "scan, 5"],

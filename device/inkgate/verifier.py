@@ -13,7 +13,7 @@ from inkgate.features.descriptor import Descriptor
 from inkgate.galleries import Galleries
 from inkgate.heap import keep_working_memory
 from inkgate.imaging.decode import Picture, read_grey
-from inkgate.imaging.extract import extract_ink
+from inkgate.imaging.extract import extract_ink, read_signature
 from inkgate.imaging.halves import halves
 from inkgate.imaging.quality import SEVERAL
 from inkgate.intake import Intake, read_sample, rejected, require_no_emblem, take_in, without_duplicates
@@ -108,14 +108,14 @@ class Verifier:
             "references": [reference.id for reference in references],
         }
         try:
-            ink = extract_ink(grey)
+            reading = read_signature(grey)
         except UnjudgeableError as error:
             return Examination(retry(str(error)), None, grounds)
-        query = self.bundle.describe(ink)
-        verdict = self.bundle.judge(query, gallery, self.level)
+        query = self.bundle.describe(reading.ink)
+        verdict = self.bundle.judge(query, gallery, self.level, reading)
         if verdict.decision is not Decision.ACCEPT:
             # Two signatures close together look like two words, until one of them matches by itself.
-            for half in halves(grey, ink, gallery.proportion):
+            for half in halves(grey, reading.ink, gallery.proportion):
                 if self._score(self.bundle.describe(half), gallery) >= max(
                     thresholds.reject, verdict.score or thresholds.reject
                 ):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.arrays import Flags, Floats, Integers
+from inkgate.bundle.model import Bundle
 from inkgate.matching.vetting import EnrolmentLimits
 from inkgate.matching.voters import EVIDENCE, VOTERS, Panel, SpreadPrior
 from inkgate_lab.trials import Draw
@@ -61,10 +62,10 @@ class Table:
             return self.with_votes(np.vstack([self.votes[:0], *cores.map(panel.votes, batches)]))
 
 
-def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits | None) -> Table:
+def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits | None, level: str = "") -> Table:
     """A refused enrolment misses all its genuine queries. Its forgeries are left out: they would flatter.
 
-    With no limits, enrolments are forced.
+    With no limits, enrolments are forced. With no level, only first looks count.
     """
     rows, comparisons = [], []
     for index, draw in enumerate(draws):
@@ -72,7 +73,7 @@ def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits 
         origin = (draw.writer.digest, draw.writer.set_name, draw.condition, len(draw.references))
         for number, query in enumerate(draw.queries):
             if enrolled and query.comparison:
-                comparisons.append(query.comparison)
+                comparisons.append(query.second_looks.get(level, query.comparison))
             if enrolled or query.kind == "genuine":
                 rows.append((index, number, *origin, query.kind, bool(enrolled and query.comparison), query.is_copy))
     columns = [np.array(column) for column in zip(*rows, strict=True)]
@@ -80,6 +81,11 @@ def tabulate(draws: Sequence[Draw], prior: SpreadPrior, limits: EnrolmentLimits 
     table = Table(*columns, evidence=evidence, votes=np.full((len(rows), len(VOTERS)), MISS))  # type: ignore[misc]
     evidence[table.judged] = prior.evidence(comparisons)
     return table
+
+
+def as_judged(draws: Sequence[Draw], bundle: Bundle, level: str, *, force: bool) -> Table:
+    """With the votes that the device would cast, at one of the levels that the trials were run for."""
+    return tabulate(draws, bundle.panel.prior, None if force else bundle.limits, level).voted_on(bundle.panel)
 
 
 def is_enrolled(draw: Draw, limits: EnrolmentLimits | None) -> bool:

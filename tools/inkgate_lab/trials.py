@@ -5,14 +5,15 @@ Training, calibration and evaluation all go through here, and through the device
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from inkgate.bundle.model import load_describer
+from inkgate.bundle.archive import Archive
+from inkgate.bundle.model import Bundle, load_describer
 from inkgate.features.descriptor import Describer, Descriptor
 from inkgate.matching import vetting
 from inkgate.matching.comparison import Comparison, Gallery
@@ -20,6 +21,7 @@ from inkgate_lab.conditions import CONDITIONS
 from inkgate_lab.dataset import Writer
 from inkgate_lab.parallel import in_parallel
 from inkgate_lab.samples import inks
+from inkgate_lab.second_looks import SecondLooks
 
 STRANGERS = 30  # other writers' genuine signatures tried against each draw
 STRANGERS_ON_FORMS = 6  # fewer, as each is drawn anew
@@ -33,6 +35,7 @@ class Protocol:
     draws: int
     seed: int = 0
     seek_copies: bool = False  # only decisions need it, not scores
+    levels: Sequence[str] = ()  # at which narrow queries get their second look
 
     @property
     def styles(self) -> set[str]:
@@ -45,6 +48,7 @@ class Query:
     path: Path
     comparison: Comparison | None  # None when it got `retry`, or there was no enrolment
     is_copy: bool = False
+    second_looks: dict[str, Comparison] = field(default_factory=dict)  # by level
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,8 @@ class Draw:
     queries: list[Query]
 
 
-def run_trials(writers: Sequence[Writer], models: dict[str, bytes], protocol: Protocol) -> list[Draw]:
-    """`models` holds the network and the PCA, as a bundle's files."""
+def run_trials(writers: Sequence[Writer], models: Archive, protocol: Protocol) -> list[Draw]:
+    """Where the protocol names no levels, `models` need hold only the network and the PCA."""
     lent = in_parallel("Collecting strangers", partial(_lend, models, protocol), [(writer,) for writer in writers])
     by_set = defaultdict(list)
     for index, writer in enumerate(writers):
@@ -83,12 +87,13 @@ def _describe(
     return {style: {path: describe(ink) for path, ink in inks(writer, paths, style, seed).items()} for style in styles}
 
 
-def _lend(models: dict[str, bytes], protocol: Protocol, writer: Writer) -> Described:
-    return _describe(load_describer(models), writer, writer.genuine[:LENT], protocol.styles, protocol.seed)
+def _lend(models: Archive, protocol: Protocol, writer: Writer) -> Described:
+    return _describe(load_describer(models.files), writer, writer.genuine[:LENT], protocol.styles, protocol.seed)
 
 
-def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: list[Described]) -> list[Draw]:
-    describe = load_describer(models)
+def _try(models: Archive, protocol: Protocol, writer: Writer, lenders: list[Described]) -> list[Draw]:
+    describe = load_describer(models.files)
+    again = SecondLooks(Bundle.of(models), protocol.levels, writer, protocol.seed) if protocol.levels else None
     own = _describe(describe, writer, writer.genuine + writer.forged, protocol.styles, protocol.seed)
     draws = []
     for number, condition in product(range(protocol.draws), protocol.conditions):
@@ -104,7 +109,8 @@ def _try(models: dict[str, bytes], protocol: Protocol, writer: Writer, lenders: 
         for count in (count for count in protocol.references if count <= len(genuine)):
             gallery = _enrol([own[enrolled_as].get(path) for path in genuine[:count]])
             tried = {"genuine": genuine[count:], "forged": list(writer.forged), "stranger": list(strangers)}
-            queries = [_ask(gallery, kind, path, shown.get(path), protocol) for kind in tried for path in tried[kind]]
+            ask = partial(_ask, protocol, again, gallery, shown_as)
+            queries = [ask(kind, path, shown.get(path)) for kind in tried for path in tried[kind]]
             character = vetting.character(gallery) if gallery else None
             has_duplicates = gallery is not None and len(gallery.references) < count
             draws.append(Draw(writer, condition, tuple(genuine[:count]), character, has_duplicates, queries))
@@ -125,13 +131,18 @@ def _enrol(samples: list[Descriptor | None]) -> Gallery | None:
     return Gallery(distinct) if len(distinct) >= min(len(samples), vetting.FEWEST_REFERENCES) else None
 
 
-def _ask(gallery: Gallery | None, kind: str, path: Path, query: Descriptor | None, protocol: Protocol) -> Query:
+def _ask(
+    protocol: Protocol,
+    again: SecondLooks | None,
+    gallery: Gallery | None,
+    style: str,
+    kind: str,
+    path: Path,
+    query: Descriptor | None,
+) -> Query:
     if not gallery or not query:
         return Query(kind, path, None)
     comparison = gallery.compare(query)
-    return Query(
-        kind,
-        path,
-        comparison,
-        protocol.seek_copies and gallery.is_copy(query, comparison, thoroughly=kind != "stranger"),
-    )
+    is_copy = protocol.seek_copies and gallery.is_copy(query, comparison, thoroughly=kind != "stranger")
+    second_looks = again.by_level(path, style, query, gallery, comparison) if again else {}
+    return Query(kind, path, comparison, is_copy, second_looks)

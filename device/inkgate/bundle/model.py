@@ -10,8 +10,10 @@ from inkgate.bundle.archive import Archive
 from inkgate.features.descriptor import Describer, Descriptor
 from inkgate.features.pca import Projection
 from inkgate.features.runtime import OnnxModel
+from inkgate.imaging.extract import Reading
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.levels import Level, Thresholds
+from inkgate.matching.second_look import is_narrow, look_again
 from inkgate.matching.verdict import Decision, Verdict, decide
 from inkgate.matching.vetting import FEWEST_REFERENCES, EnrolmentLimits
 from inkgate.matching.voters import VOTERS, Panel, Scale, SpreadPrior
@@ -52,9 +54,12 @@ class Bundle:
     def thresholds(self, level: str, gallery: Gallery) -> Thresholds:
         return self.levels[level].thresholds(len(gallery.references))
 
-    def judge(self, query: Descriptor, gallery: Gallery, level: str) -> Verdict:
+    def judge(self, query: Descriptor, gallery: Gallery, level: str, reading: Reading | None = None) -> Verdict:
+        """With the `reading` that the query was described from, a narrow decision gets a second look."""
         comparison, thresholds = gallery.compare(query), self.thresholds(level, gallery)
         [scores] = self.panel.scores([comparison])
+        if reading and is_narrow(scores, thresholds, gallery):
+            [scores] = self.panel.scores([look_again(self.describe, query, reading.tracings(), gallery)])
         verdict = decide(scores, thresholds, provisional=comparison.references < FEWEST_REFERENCES)
         if gallery.is_copy(query, comparison, thoroughly=verdict.decision is Decision.ACCEPT):
             return decide(scores, thresholds, is_copy=True)

@@ -9,16 +9,16 @@ HEIGHT, WIDTH = 64, 80
 SPAN = np.array([2.1, 2.5], np.float32)  # deviations of the ink from the canvas's middle to its edges
 
 
-def level(ink: Ink) -> Ink:
-    """Centre the ink and turn it level.
+def level(ink: Ink, turn: float = 0) -> Ink:
+    """Centre the ink and turn it level, then `turn` radians on, anticlockwise.
 
-    The turn is by the regression line, damped: the principal axis of a round or upright signature jumps about.
+    Level is by the regression line, damped: the principal axis of a round or upright signature jumps about.
     """
     points = ink.points.T - ink.points.T.mean(axis=1, keepdims=True)  # as two rows, which numpy runs along quickest
     (xx, xy), (_, yy) = points @ points.T
-    angle = np.arctan2(xy, xx + 0.3 * yy)
-    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
-    return Ink((turn @ points).T, (turn @ ink.steps.T).T, ink.qualities)
+    angle = np.arctan2(xy, xx + 0.3 * yy) + np.float32(turn)
+    rotation = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
+    return Ink((rotation @ points).T, (rotation @ ink.steps.T).T, ink.qualities)
 
 
 def place(points: Floats) -> tuple[Floats, Floats]:

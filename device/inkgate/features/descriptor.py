@@ -13,7 +13,7 @@ from inkgate.features.contour import Contour, measure_contour
 from inkgate.features.grid import Grid, Layout, make_grid
 from inkgate.features.pca import Projection
 from inkgate.features.runtime import OnnxModel
-from inkgate.features.strokes import CELL, GRID, read_strokes
+from inkgate.features.strokes import CELL, GRID, blend, read_strokes
 from inkgate.imaging.trace import Ink
 
 LEARNED = Layout(*GRID, stiffness=0.004)
@@ -59,13 +59,14 @@ class Describer:
     network: OnnxModel
     gabor_pca: Projection
 
-    def __call__(self, ink: Ink) -> Descriptor:
-        levelled = level(ink)
-        strokes, density = read_strokes(levelled), draw_density(levelled)
+    def __call__(self, *tracings: Ink, turn: float = 0) -> Descriptor:
+        """The network reads all the tracings of a signature; the coarser measures need only the first."""
+        levelled = [level(ink, turn) for ink in tracings]
+        strokes, density = blend([read_strokes(ink) for ink in levelled]), draw_density(levelled[0])
         looks, attention = self.network(strokes.signals, strokes.cells, strokes.shares)
         return Descriptor(
             learned=make_grid(looks[0], LEARNED_POSITIONS, strokes.ink, attention[0]),
             gabor=make_grid(self.gabor_pca(gabor.gabor_patches(density)), GABOR_POSITIONS, GABOR.ink(density)),
-            contour=measure_contour(levelled),
-            points=levelled.points,
+            contour=measure_contour(levelled[0]),
+            points=levelled[0].points,
         )

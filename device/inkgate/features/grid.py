@@ -7,6 +7,7 @@ import numpy as np
 from inkgate.arrays import Floats, Integers
 
 FAINTEST_CELL = 0.25  # canvas pixels of stroke; a cell with less is left out
+PLACE = slice(-2, None)  # of a cell's vector: down and across
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
 """The way from a picture to ink."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from inkgate.arrays import Darkness, Grey, Mask
+from inkgate.errors import UnjudgeableError
 from inkgate.imaging import quality
 from inkgate.imaging.binarise import binarise, ink_floor, smooth
 from inkgate.imaging.desk import remove_desk
@@ -14,22 +18,51 @@ from inkgate.imaging.sighting import LARGEST_VIEW, MARGIN, Watcher, find_signatu
 from inkgate.imaging.thin import thin
 from inkgate.imaging.trace import Ink, trace
 
+ZOOMS = (0.92, 0.96, 1.04, 1.08)  # of the standard size
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A signature's ink, and what it takes to trace that again."""
+
+    ink: Ink
+    signature: Darkness
+    floor: int
+    grain: float
+
+    def tracings(self) -> list[Ink]:
+        """At several sizes, on each of which the pixels fall differently."""
+        inks = [self.ink]
+        for zoom in ZOOMS:
+            with suppress(UnjudgeableError):  # a line of barely the least length
+                inks.append(_retrace(standard_size(self.signature, zoom), self.floor, self.grain))
+        return inks
+
 
 def extract_ink(grey: Grey, watch: Watcher = unwatched) -> Ink:
+    return read_signature(grey, watch).ink
+
+
+def read_signature(grey: Grey, watch: Watcher = unwatched) -> Reading:
     """Reduce a picture of a signature to strokes that no longer depend on pen, paper or light.
 
     `watch` is shown each stage's result. Raises `UnjudgeableError` unless there is one clear signature.
     """
     found = find_signature(remove_desk(grey), watch)
-    sized = standard_size(found.alone(margin=1))
+    alone = found.alone(margin=1)
+    sized = standard_size(alone)
     signature = smooth(sized)
     strokes, centreline = _strokes(signature, found.floor, watch)
     quality.require_strokes(signature, strokes, centreline)
     ink = trace(centreline, signature)
-    if not (grain := grain_of(ink)):
-        return ink
-    signature = cv2.GaussianBlur(sized, (0, 0), grain)
-    strokes, centreline = _strokes(signature, found.floor, watch)
+    if grain := grain_of(ink):
+        ink = _retrace(sized, found.floor, grain, watch)
+    return Reading(ink, alone, found.floor, grain)
+
+
+def _retrace(sized: Darkness, floor: int, grain: float, watch: Watcher = unwatched) -> Ink:
+    signature = cv2.GaussianBlur(sized, (0, 0), grain) if grain else smooth(sized)
+    _, centreline = _strokes(signature, floor, watch)
     quality.require_length(centreline)
     return trace(centreline, signature)
 

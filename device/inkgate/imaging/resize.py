@@ -44,7 +44,7 @@ def crop(picture: Grey, box: Integers) -> Grey:
     return picture[box[1] : box[3], box[0] : box[2]]
 
 
-def standard_size(signature: Darkness) -> Darkness:
+def standard_size(signature: Darkness, zoom: float = 1) -> Darkness:
     """Scale to one spread of ink, so that later stages never see the resolution, and add a blank border.
 
     The box would not do: it grows by half when a long signature is turned ten degrees, and with every flourish.
@@ -52,7 +52,7 @@ def standard_size(signature: Darkness) -> Darkness:
     signature, _ = shrink(signature, 4 * LARGEST_AREA)
     breadth, length = _deviations(signature)
     scale = min(STANDARD_SPREAD / (length * max(breadth, length / FLATTEST)), LARGEST_AREA / signature.size) ** 0.5
-    size = [max(round(side * scale), 1) for side in signature.shape[::-1]]
+    size = [max(round(side * scale * zoom), 1) for side in signature.shape[::-1]]
     signature, _ = shrink(signature, 3 * size[0] * size[1])
     return cv2.copyMakeBorder(rescale(signature, size), BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT)
 

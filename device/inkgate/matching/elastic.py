@@ -52,6 +52,10 @@ class GridStack:
         forward, backward = self._cheapest(query.vectors)
         return Match(forward, query.weights, (forward @ query.weights + (backward * self._weights).sum(axis=1)) / 2)
 
+    def partners(self, query: Grid) -> Floats:
+        """(references, query cells, look + 2): the vector that each cell is matched with."""
+        return np.take_along_axis(self._vectors, self._prices(query.vectors).argmin(axis=1)[..., None], axis=1)
+
     def among(self) -> list[Match]:
         """Each reference against them all. A pair is priced once, for both of its directions."""
         costs = np.zeros((len(self._weights), *self._weights.shape), np.float32)
@@ -62,11 +66,15 @@ class GridStack:
 
     def _cheapest(self, vectors: Floats, first: int = 0) -> tuple[Floats, Floats]:
         """For each reference from `first` on: these cells' costs in it, and its cells' costs among these."""
+        pairs = self._prices(vectors, first)
+        return pairs.min(axis=1), pairs.min(axis=2)
+
+    def _prices(self, vectors: Floats, first: int = 0) -> Floats:
+        """(references from `first` on, their cells, these cells)."""
         longest = self._weights.shape[1]
         left = np.ones((self._right.shape[1], len(vectors)), np.float32)
         left[:-2], left[-1] = vectors.T, _squared(vectors)
-        pairs = (self._right[first * longest :] @ left).reshape(-1, longest, len(vectors))
-        return pairs.min(axis=1), pairs.min(axis=2)
+        return (self._right[first * longest :] @ left).reshape(-1, longest, len(vectors))
 
 
 def _squared(vectors: Floats) -> Floats:

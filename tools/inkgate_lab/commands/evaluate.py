@@ -72,16 +72,16 @@ def evaluate(
     from inkgate_lab.evaluation.report import write_report
     from inkgate_lab.evaluation.summary import summarise
     from inkgate_lab.evaluation.text import as_text
-    from inkgate_lab.table import is_enrolled, tabulate
+    from inkgate_lab.table import as_judged, is_enrolled
     from inkgate_lab.trials import Protocol, run_trials
 
     loaded = Bundle.load(bundle_file(bundle))
     writers, left_out = unseen_writers(find_writers(data), loaded, references)
     trials = run_trials(
-        writers, loaded.archive.files, Protocol([condition], [references], draws, seed, seek_copies=True)
+        writers, loaded.archive, Protocol([condition], [references], draws, seed, seek_copies=True, levels=[level])
     )
     limits = None if force else loaded.limits
-    table = tabulate(trials, loaded.panel.prior, limits).voted_on(loaded.panel)
+    table = as_judged(trials, loaded, level, force=force)
     summary = {
         "bundle": loaded.version,
         "condition": condition,

@@ -20,7 +20,7 @@ PROTOCOL = Protocol(conditions=("scan", "counter"), references=(5,), draws=8)
 
 def ablate(bundle: Bundle, writers: Sequence[Writer]) -> list[list[str]]:
     """Rows of the mean EER and of the genuine signatures accepted in each condition, with each family left out."""
-    table = tabulate(run_trials(writers, bundle.archive.files, PROTOCOL), bundle.panel.prior, None)
+    table = tabulate(run_trials(writers, bundle.archive, PROTOCOL), bundle.panel.prior, None)
     families = np.array(EVIDENCE)
     rows = [["%", *(f"{measure}, {each}" for measure in ("EER", "accepted") for each in PROTOCOL.conditions)]]
     for family in [None, *families[table.evidence[table.judged].std(axis=0) > 1e-3]]:

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from inkgate.bundle.model import Bundle
+from inkgate.config import LEVELS
 from inkgate_lab.dataset import Writer
 from inkgate_lab.evaluation.metrics import share
 from inkgate_lab.evaluation.summary import summarise
 from inkgate_lab.evaluation.text import eer_with_interval
-from inkgate_lab.table import Table, is_enrolled, tabulate
+from inkgate_lab.table import Table, as_judged, is_enrolled
 from inkgate_lab.trials import Draw, Protocol, run_trials
 
 ADVISED = 5  # references
-BY_CONDITION = Protocol(("scan", "counter", "card", "pen", "form"), (ADVISED,), draws=5, seek_copies=True)
-BY_REFERENCES = replace(BY_CONDITION, conditions=("scan",), references=(1, 2, 3, 10, 20))
+BY_CONDITION = Protocol(
+    ("scan", "counter", "card", "pen", "form"), (ADVISED,), draws=5, seek_copies=True, levels=LEVELS
+)
+BY_REFERENCES = replace(BY_CONDITION, conditions=("scan",), references=(1, 2, 3, 10, 20), levels=["default"])
 UNFORCED = ("scan", "counter")
 RATES = ("genuine accept", "genuine reject", "forged accept", "stranger accept", "stranger reject")
 
@@ -25,8 +28,8 @@ Summaries = dict[str, dict[str, Any]]
 
 
 def figures(bundle: Bundle, writers: Sequence[Writer]) -> Iterator[Rows]:
-    draws = run_trials(writers, bundle.archive.files, BY_CONDITION)
-    forced, unforced = (_table(draws, bundle, force) for force in (True, False))
+    draws = run_trials(writers, bundle.archive, BY_CONDITION)
+    forced, unforced = (as_judged(draws, bundle, "default", force=force) for force in (True, False))
     runs = {f"{each}, unforced": summarise(unforced.where(condition=each), bundle, "default") for each in UNFORCED}
     runs |= {each: summarise(forced.where(condition=each), bundle, "default") for each in BY_CONDITION.conditions}
     yield _sizes(runs["scan"])
@@ -36,16 +39,15 @@ def figures(bundle: Bundle, writers: Sequence[Writer]) -> Iterator[Rows]:
     ]
     yield _enrolments(draws, forced, bundle)
     for level in ("strict", "lenient"):
-        runs |= {f"{each}, {level}": summarise(forced.where(condition=each), bundle, level) for each in UNFORCED}
+        table = as_judged(draws, bundle, level, force=True)
+        runs |= {f"{each}, {level}": summarise(table.where(condition=each), bundle, level) for each in UNFORCED}
 
-    others = _table(run_trials(writers, bundle.archive.files, BY_REFERENCES), bundle, force=True).by("references")
-    by_references = {f"scan, {count}": summarise(rows, bundle, "default") for count, rows in others.items()}
+    others = as_judged(run_trials(writers, bundle.archive, BY_REFERENCES), bundle, "default", force=True)
+    by_references = {
+        f"scan, {count}": summarise(rows, bundle, "default") for count, rows in others.by("references").items()
+    }
     yield _eers(by_references)
     yield _rates(runs | by_references)
-
-
-def _table(draws: Sequence[Draw], bundle: Bundle, force: bool) -> Table:
-    return tabulate(draws, bundle.panel.prior, None if force else bundle.limits).voted_on(bundle.panel)
 
 
 def _sizes(summary: dict[str, Any]) -> Rows:

@@ -15,7 +15,7 @@ from inkgate.bundle.model import Bundle
 from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import read_grey
-from inkgate.imaging.extract import extract_ink
+from inkgate.imaging.extract import read_signature
 from inkgate.intake import share_print, take_in
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.verdict import Decision
@@ -121,7 +121,8 @@ def _stamps(bundle: Bundle, writer: Writer, references: list[Grey]) -> Events:
 
 
 def _accepts(bundle: Bundle, gallery: Gallery, grey: Grey) -> bool:
-    return bundle.judge(bundle.describe(extract_ink(grey)), gallery, "default").decision is Decision.ACCEPT
+    reading = read_signature(grey)
+    return bundle.judge(bundle.describe(reading.ink), gallery, "default", reading).decision is Decision.ACCEPT
 
 
 def _mixtures(bundle: Bundle, hands: list[tuple[str, list[Descriptor]]]) -> Events:

@@ -14,7 +14,7 @@ from inkgate.bundle.model import Bundle
 from inkgate.errors import EnrolmentError, UnjudgeableError
 from inkgate.features.descriptor import Descriptor
 from inkgate.imaging.decode import decode, read_grey
-from inkgate.imaging.extract import extract_ink
+from inkgate.imaging.extract import Reading, read_signature
 from inkgate.intake import take_in
 from inkgate.matching.comparison import Gallery
 from inkgate.matching.verdict import Decision
@@ -27,6 +27,7 @@ CLEAN = "the file itself"
 JUNK_OF_A_KIND = 40
 
 Counts = Counter[tuple[str, str, bool]]  # by variant or junk; "genuine", "forged" or "junk"; and whether accepted
+Query = tuple[Descriptor, Reading] | None  # None where it got `retry`
 
 
 def measure_robustness(bundle: Path, writers: Sequence[Writer], references: int, queries: int) -> Counts:
@@ -38,15 +39,14 @@ def measure_robustness(bundle: Path, writers: Sequence[Writer], references: int,
     return sum(in_parallel("Varying", _try, jobs), Counter())
 
 
-def _describe(bundle: Bundle, grey: Grey) -> Descriptor | None:
+def _describe(bundle: Bundle, grey: Grey) -> Query:
     with suppress(UnjudgeableError):
-        return bundle.describe(extract_ink(grey))
+        reading = read_signature(grey)
+        return bundle.describe(reading.ink), reading
     return None
 
 
-def _try(
-    file: Path, writer: Writer, references: int, queries: int, junk: list[tuple[str, Descriptor | None]]
-) -> Counts:
+def _try(file: Path, writer: Writer, references: int, queries: int, junk: list[tuple[str, Query]]) -> Counts:
     import pillow_heif
 
     pillow_heif.register_heif_opener()  # to write HEIC
@@ -58,8 +58,8 @@ def _try(
         return Counter()
     gallery = Gallery([sample.descriptor for sample in samples])
 
-    def accepts(query: Descriptor | None) -> bool:
-        return query is not None and bundle.judge(query, gallery, "default").decision is Decision.ACCEPT
+    def accepts(query: Query) -> bool:
+        return query is not None and bundle.judge(query[0], gallery, "default", query[1]).decision is Decision.ACCEPT
 
     counts: Counts = Counter((kind, "junk", accepts(query)) for kind, query in junk)
     accepted = (grey for grey in map(read_grey, genuine[references:]) if accepts(_describe(bundle, grey)))

@@ -61,7 +61,7 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
         jurors = used
 
     files = {"network.onnx": network, "gabor-pca.npy": fit_projection(not_among(roll(jurors), used) or used)}
-    draws = run_trials(jurors, files, CALIBRATION)
+    draws = run_trials(jurors, Archive.of({}, files), CALIBRATION)
     limits, prior = enrolment_limits(draws), spread_prior(draws)
     table, scales = cross_validate(tabulate(draws, prior, None))
     judged = table[table.judged]
@@ -81,7 +81,7 @@ def train(writers: Sequence[Writer], network_from: Bundle | tuple[int, Path], sa
 
 def recalibrate(bundle: Bundle, writers: Sequence[Writer], say: Say) -> Archive:
     """The same models, with thresholds set on these writers."""
-    draws = run_trials(writers, bundle.archive.files, replace(CALIBRATION, conditions=["scan"]))
+    draws = run_trials(writers, bundle.archive, replace(CALIBRATION, conditions=["scan"]))
     require_enrolments(draws)
     table = tabulate(draws, bundle.panel.prior, None).voted_on(bundle.panel)
     _say_what_is_unmeasured(table, say)

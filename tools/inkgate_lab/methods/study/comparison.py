@@ -23,7 +23,7 @@ from inkgate_lab.methods.study.protocols import our_protocol, set_aside
 from inkgate_lab.methods.study.timing import DEFAULT, milliseconds
 from inkgate_lab.methods.study.vote import try_families
 from inkgate_lab.options import say
-from inkgate_lab.table import tabulate
+from inkgate_lab.table import as_judged
 from inkgate_lab.trials import Protocol, run_trials
 
 CONDITIONS = ("scan", "counter")
@@ -101,8 +101,8 @@ class Comparison:
 
     def _default_eer(self, condition: str, writers: Sequence[Writer]) -> str:
         """With enrolments forced, since the papers' methods refuse none."""
-        draws = run_trials(writers, self.bundle.archive.files, Protocol([condition], [REFERENCES], DRAWS))
-        return _cell(mean_eer(tabulate(draws, self.bundle.panel.prior, None).voted_on(self.bundle.panel)))
+        draws = run_trials(writers, self.bundle.archive, Protocol([condition], [REFERENCES], DRAWS, levels=["default"]))
+        return _cell(mean_eer(as_judged(draws, self.bundle, "default", force=True)))
 
     def _kept(self, name: str, writers: Sequence[Writer], measure: Callable[[Sequence[Writer]], Any]) -> Any:
         roll = hashlib.sha256("".join(sorted(writer.digest for writer in writers)).encode()).hexdigest()[:8]

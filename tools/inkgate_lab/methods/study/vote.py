@@ -60,7 +60,7 @@ def describe(grey: Grey) -> list[tuple[Floats, float]]:
 
 
 def try_families(bundle: Bundle, writers: Sequence[Writer]) -> Rows:
-    draws = run_trials(writers, bundle.archive.files, replace(PROTOCOL, draws=4))
+    draws = run_trials(writers, bundle.archive, replace(PROTOCOL, draws=4))
     table = tabulate(draws, bundle.panel.prior, None)
     table = table[table.judged & (table.kind != "stranger")]
     gaps, family_of, times = _departures(table, draws, writers)
