@@ -116,14 +116,25 @@ def test_ink_on_pale_ruling_stays_whole(references):
     assert not stages["rules"][259:263, :20].any()
 
 
-def test_a_rule_is_found_under_writing_that_crowds_it():
-    page = cv2.line(np.zeros((200, 700), np.uint8), (20, 150), (680, 150), 200, 2)
-    x = np.arange(70, 630)
+@pytest.mark.parametrize("width", [700, 300])
+def test_a_rule_is_found_under_writing_that_crowds_it(width):
+    page = cv2.line(np.zeros((200, width), np.uint8), (20, 150), (width - 20, 150), 200, 2)
+    x = np.arange(width // 10, width * 9 // 10)
     cv2.polylines(page, [np.column_stack([x, 141 + 2 * np.sin(x / 9)]).astype(np.int32)], False, 200, 2)
     left, _, rules = remove_rules(page, floor=14)
     assert len(rules.level) == 1
     assert not left[148:].any()
-    assert left[137:146, 70:630].any(axis=0).all()
+    assert left[137:146, x].any(axis=0).all()
+
+
+@pytest.mark.parametrize(
+    ("ends", "letters", "rules"), [((40, 360), 120, 0), ((40, 360), 80, 1), ((0, 400), 120, 1)], ids=str
+)
+def test_a_straight_stroke_is_no_rule_if_the_writing_hangs_from_it(ends, letters, rules):
+    page = cv2.line(np.zeros((200, 400), np.uint8), (ends[0], 100), (ends[1], 100), 200, 2)
+    for x in range(60, 360, 40):
+        cv2.ellipse(page, (x, letters), (9, 20), 0, 0, 360, 200, 2)
+    assert len(remove_rules(page, floor=14)[2].level) == rules
 
 
 @pytest.mark.parametrize(("stems", "kept"), [((100, 160, 280, 340, 400), 0), ((100, 160, 255, 340, 420), 5)])

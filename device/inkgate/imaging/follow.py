@@ -51,8 +51,8 @@ def _without_lettering(run: Integers) -> Integers:
 def _measure(page: Darkness, proposed: Line, x: Integers, core: Darkness, length: int, *, dotted: bool) -> Line | None:
     """The line that the ink in these columns keeps to, if it is print."""
     centre, strip = proposed.strip(page, x)
-    # Writing may crowd most of a rule, so look narrowly; but not where a headline or a label's feet would then pass.
-    if length > SHORT and not dotted:
+    # Writing may crowd most of a rule, so look narrowly; but not where a slanting stroke or a label's feet would pass.
+    if not dotted and (length > SHORT or abs(proposed.slope) < SQUARE / 2):
         strip[np.abs(ACROSS) > proposed.thickness / 2 + 3] = 0
     profile = np.maximum(strip - 0.35 * core, 0)
     mass = profile.sum(axis=0)

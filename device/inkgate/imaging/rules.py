@@ -17,6 +17,7 @@ SHORTEST, SHORTEST_TILTED, SPANNING = 0.45, 0.7, 0.8  # of the inked width
 CORNER = 30  # pixels by which the sides of a box may miss each other, as at a round corner
 SIDE = 0.06  # of the inked width, at the left and right, where the side of a cut box may lie
 SPECKS = 0.02  # of the writing's ink, at most
+HANGING = 0.75  # of the other ink, and of a headline's length
 RULED = 3  # level rules that make ruled paper
 LONGEST_STEM = 130  # pixels; over less than this, a letter's stem is often as straight as print
 
@@ -61,6 +62,8 @@ def find_rules(page: Darkness, marks: Marks, floor: int) -> Rules:
         return Rules()
     lines = find_lines(page, with_dots_joined(marks), floor, left, width)
     level = [rule for rule in lines if _spans(rule, lines, ink, width)]
+    if level and _is_headline(level, ink):
+        level = []
     # A stem can be as straight as print, so an upright must belong to a box or ruling, or edge the picture.
     likely = level or (ink[0] & ink[-1]).any() or _has_inked_side(ink[top : top + height, left : left + width])
     uprights = find_lines(page.T, ink.T, floor, top, height) if likely else []
@@ -101,6 +104,17 @@ def _spans(level: Line, lines: list[Line], ink: Mask, width: int) -> bool:
         if ink[max(y - REACH, 0) : max(y + REACH, 0), max(start, 0) : max(stop, 0)].any():
             return False
     return share >= (SHORTEST if abs(level.slope) < SQUARE else SHORTEST_TILTED)
+
+
+def _is_headline(level: list[Line], ink: Mask) -> bool:
+    """Writing sits on a rule. Devanagari hangs from a stroke of its own, which a quick hand draws as straight."""
+    line, start, stop = level[0], min(each.start for each in level), max(each.stop for each in level)
+    if len({(each.offset, each.slope) for each in level}) > 1 or start < REACH or stop > ink.shape[1] - REACH:
+        return False
+    y, x = ink.nonzero()
+    below = (y - line.y(x)) / (line.thickness + 2)
+    hanging = x[below > 1]
+    return len(hanging) > HANGING * np.count_nonzero(abs(below) > 1) and np.ptp(hanging) > HANGING * (stop - start)
 
 
 def _ends_on(upright: Line, level: list[Line]) -> bool:
