@@ -73,7 +73,7 @@ def test_a_line_too_short_at_some_sizes_is_traced_at_the_others(hand, monkeypatc
     stages = {}
     reading = read_signature(hand.sign(0), stages.__setitem__)
     monkeypatch.setattr(quality, "SHORTEST_CENTRELINE", np.count_nonzero(stages["thin"]))
-    assert len(reading.tracings()) == 3
+    assert len(reading.tracings()) == 4
 
 
 def test_the_lab_gives_the_scores_that_the_device_does(shared, bundle):

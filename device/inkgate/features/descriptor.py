@@ -13,7 +13,7 @@ from inkgate.features.contour import Contour, measure_contour
 from inkgate.features.grid import Grid, Layout, make_grid
 from inkgate.features.pca import Projection
 from inkgate.features.runtime import OnnxModel
-from inkgate.features.strokes import CELL, GRID, blend, read_strokes
+from inkgate.features.strokes import CELL, GRID, read_strokes
 from inkgate.imaging.trace import Ink
 
 LEARNED = Layout(*GRID, stiffness=0.004)
@@ -60,13 +60,19 @@ class Describer:
     gabor_pca: Projection
 
     def __call__(self, *tracings: Ink, turn: float = 0) -> Descriptor:
-        """The network reads all the tracings of a signature; the coarser measures need only the first."""
+        """The learned grid is the mean of all the tracings'; the coarser measures need only the first."""
         levelled = [level(ink, turn) for ink in tracings]
-        strokes, density = blend([read_strokes(ink) for ink in levelled]), draw_density(levelled[0])
-        looks, attention = self.network(strokes.signals, strokes.cells, strokes.shares)
+        looks, attention, held = (sum(parts) / len(parts) for parts in zip(*map(self._read, levelled), strict=True))
+        density = draw_density(levelled[0])
         return Descriptor(
-            learned=make_grid(looks[0], LEARNED_POSITIONS, strokes.ink, attention[0]),
+            learned=make_grid(looks, LEARNED_POSITIONS, held, attention),
             gabor=make_grid(self.gabor_pca(gabor.gabor_patches(density)), GABOR_POSITIONS, GABOR.ink(density)),
             contour=measure_contour(levelled[0]),
             points=levelled[0].points,
         )
+
+    def _read(self, levelled: Ink) -> tuple[Floats, Floats, Floats]:
+        """For each cell: its look, its attention and its ink."""
+        strokes = read_strokes(levelled)
+        [looks], [attention] = self.network(strokes.signals, strokes.cells, strokes.shares)
+        return looks, attention, strokes.ink

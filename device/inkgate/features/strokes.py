@@ -1,6 +1,5 @@
 """What the network is shown: the pen's doings at each sample of the centre line, and the cells that it falls in."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,14 +35,6 @@ def read_strokes(ink: Ink) -> Strokes:
     crowding = np.sqrt(np.bincount(cells.ravel(), parts.ravel(), ROWS * COLUMNS) + 1, dtype=np.float32)
     held = np.bincount(cells[parts.argmax(axis=0), np.arange(len(lengths))], lengths, ROWS * COLUMNS)
     return Strokes(signals.T.copy(), cells.T.copy(), (parts / crowding.take(cells)).T.copy(), held.astype(np.float32))
-
-
-def blend(tracings: Sequence[Strokes]) -> Strokes:
-    """Several tracings of one signature as one, in which each cell holds their mean."""
-    if len(tracings) == 1:
-        return tracings[0]
-    signals, cells, shares, ink = zip(*(vars(each).values() for each in tracings), strict=True)
-    return Strokes(np.vstack(signals), np.vstack(cells), np.vstack(shares) / len(tracings), np.mean(ink, axis=0))
 
 
 def _bends(ink: Ink) -> Floats:

@@ -18,7 +18,7 @@ from inkgate.imaging.sighting import LARGEST_VIEW, MARGIN, Watcher, find_signatu
 from inkgate.imaging.thin import thin
 from inkgate.imaging.trace import Ink, trace
 
-ZOOMS = (0.92, 0.96, 1.04, 1.08)  # of the standard size
+ZOOMS = (0.88, 0.92, 0.96, 1.04, 1.08, 1.12)  # of the standard size
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def _is_headline(level: list[Line], ink: Mask) -> bool:
     line, start, stop = level[0], min(each.start for each in level), max(each.stop for each in level)
     if len({(each.offset, each.slope) for each in level}) > 1 or start < REACH or stop > ink.shape[1] - REACH:
         return False
-    y, x = ink.nonzero()
+    x, y = cv2.findNonZero(ink).reshape(-1, 2).T
     below = (y - line.y(x)) / (line.thickness + 2)
     hanging = x[below > 1]
     return len(hanging) > HANGING * np.count_nonzero(abs(below) > 1) and np.ptp(hanging) > HANGING * (stop - start)

@@ -20,7 +20,7 @@ from inkgate.matching.vetting import FEWEST_REFERENCES
 BELOW, ABOVE = 2.5, 0.5  # log-odds from the threshold; a turn can cost much, but chance gives little
 HELD_BACK = 1.25  # cells pay for moving, so their partners show less than the whole turn
 # Blended, a forgery lies this much nearer too, in log distance. Charging it lets one threshold serve both looks.
-BLENDING = 0.027
+BLENDING = 0.035
 
 
 def is_narrow(scores: Floats, thresholds: Thresholds, gallery: Gallery) -> bool:
