@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -49,6 +50,9 @@ def main(shared: Path, home: Path) -> None:
     ample = [writer for writer in writers if writer.set_name == "cedar"][:WRITERS]
     (twenty, _), (five, files) = (verifications(verifier, ample, count) for count in (20, 5))
     row("the same, cedar, 20 references", twenty, "5 references", five)
+    with patch("inkgate.bundle.model.is_narrow", return_value=True):
+        narrow, _ = verifications(verifier, ample, 5)
+    row("the same, cedar, each with a second look", narrow, "as they come", five)
     # As at a counter, where each customer is another: more come round than are kept in memory.
     queue = writers[: 2 * SIGNERS_IN_MEMORY]
     for writer in queue:

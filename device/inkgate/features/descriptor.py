@@ -62,7 +62,8 @@ class Describer:
     def __call__(self, *tracings: Ink, turn: float = 0) -> Descriptor:
         """The learned grid is the mean of all the tracings'; the coarser measures need only the first."""
         levelled = [level(ink, turn) for ink in tracings]
-        looks, attention, held = (sum(parts) / len(parts) for parts in zip(*map(self._read, levelled), strict=True))
+        readings = zip(*map(self._read, levelled), strict=True)
+        looks, attention, held = (sum(others, first) / len(tracings) for first, *others in readings)
         density = draw_density(levelled[0])
         return Descriptor(
             learned=make_grid(looks, LEARNED_POSITIONS, held, attention),

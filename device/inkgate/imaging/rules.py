@@ -114,7 +114,7 @@ def _is_headline(level: list[Line], ink: Mask) -> bool:
     x, y = cv2.findNonZero(ink).reshape(-1, 2).T
     below = (y - line.y(x)) / (line.thickness + 2)
     hanging = x[below > 1]
-    return len(hanging) > HANGING * np.count_nonzero(abs(below) > 1) and np.ptp(hanging) > HANGING * (stop - start)
+    return len(hanging) > HANGING * len(x[abs(below) > 1]) and int(np.ptp(hanging)) > HANGING * (stop - start)
 
 
 def _ends_on(upright: Line, level: list[Line]) -> bool:
