@@ -92,8 +92,9 @@ def _lend(models: Archive, protocol: Protocol, writer: Writer) -> Described:
 
 
 def _try(models: Archive, protocol: Protocol, writer: Writer, lenders: list[Described]) -> list[Draw]:
-    describe = load_describer(models.files)
-    again = SecondLooks(Bundle.of(models), protocol.levels, writer, protocol.seed) if protocol.levels else None
+    bundle = Bundle.of(models) if protocol.levels else None
+    describe = bundle.describe if bundle else load_describer(models.files)
+    again = SecondLooks(bundle, protocol.levels, writer, protocol.seed) if bundle else None
     own = _describe(describe, writer, writer.genuine + writer.forged, protocol.styles, protocol.seed)
     draws = []
     for number, condition in product(range(protocol.draws), protocol.conditions):
